@@ -1,0 +1,180 @@
+//! Arithmetic on all the equal-width fields of a word at once.
+
+/// Where the lanes of a word lie. Lane 0 is the lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lanes {
+    /// The lowest bit of each lane.
+    ones: u64,
+    /// The highest bit of each lane.
+    highs: u64,
+    /// The lowest bit of the last lane.
+    last_one: u64,
+    /// The bits of one value: `2^width - 1`.
+    value_mask: u64,
+    width: u32,
+    count: u32,
+    /// How many bits lie below lane 0.
+    start: u32,
+}
+
+/// One lane, as the position of its lowest bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lane(u32);
+
+/// Some lanes of a word, each marked by its highest bit. A longer prefix compares as greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct LaneSet(pub(super) u64);
+
+impl LaneSet {
+    #[inline(always)]
+    pub(crate) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Each lane as a set of its own, lowest first.
+    pub(super) fn each(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)))
+            .take_while(|&rest| rest != 0)
+            .map(|rest| Self(rest & rest.wrapping_neg()))
+    }
+
+    /// Every bit from the bottom of the word to the top of the first lane in the set.
+    #[inline(always)]
+    fn through_first(self) -> u64 {
+        self.0 ^ self.0.wrapping_sub(1)
+    }
+}
+
+impl Lanes {
+    pub(super) const fn new(count: u32, width: u32, start: u32) -> Self {
+        assert!(start + count * width <= u64::BITS);
+        let mut ones = 0;
+        let mut lane = 0;
+        while lane < count {
+            ones |= 1 << (start + lane * width);
+            lane += 1;
+        }
+        Self {
+            ones,
+            highs: ones << (width - 1),
+            last_one: 1 << ones.ilog2(),
+            value_mask: (1 << width) - 1,
+            width,
+            count,
+            start,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(&self) -> u32 {
+        self.count
+    }
+
+    #[inline(always)]
+    pub(crate) fn width(&self) -> u32 {
+        self.width
+    }
+
+    #[inline(always)]
+    pub(crate) fn all(&self) -> LaneSet {
+        LaneSet(self.highs)
+    }
+
+    /// `value` in every lane.
+    #[inline(always)]
+    pub(super) fn repeat(&self, value: u64) -> u64 {
+        value.wrapping_mul(self.ones)
+    }
+
+    /// The bits of `value` that fit in a lane.
+    #[inline(always)]
+    pub(super) fn truncate(&self, value: u64) -> u64 {
+        value & self.value_mask
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, word: u64, lane: Lane) -> u64 {
+        self.truncate(word >> lane.0)
+    }
+
+    /// The first lane of `set`, which must not be empty.
+    #[inline(always)]
+    pub(super) fn first(&self, set: LaneSet) -> Lane {
+        Lane(set.0.trailing_zeros() + 1 - self.width)
+    }
+
+    /// Lane number `index`.
+    #[inline(always)]
+    pub(super) fn nth(&self, index: u32) -> Lane {
+        Lane(self.start + index * self.width)
+    }
+
+    /// Whether the last lane, and everything above it, is zero.
+    #[inline(always)]
+    pub(super) fn last_is_zero(&self, word: u64) -> bool {
+        word < self.last_one
+    }
+
+    /// Exactly the lanes that are not zero.
+    ///
+    /// With 4-bit lanes, `0x8030` gives `0x8080`: adding `0x7777` to the three low bits of each
+    /// lane carries into its high bit unless they are all zero, and never out of the lane.
+    #[inline(always)]
+    pub(super) fn nonzero(&self, word: u64) -> LaneSet {
+        let lows = self.highs - self.ones;
+        LaneSet((((word & lows) + lows) | word) & self.highs)
+    }
+
+    /// Exactly the lanes that are zero.
+    #[inline(always)]
+    pub(super) fn zero(&self, word: u64) -> LaneSet {
+        LaneSet(self.nonzero(word).0 ^ self.highs)
+    }
+
+    /// A set that is empty if no lane is zero, and otherwise starts with the first zero lane.
+    ///
+    /// Cheaper than [`Self::zero`], but the borrow may add lanes after the first: with 4-bit lanes,
+    /// `0x5105` gives `0x0880`.
+    #[inline(always)]
+    pub(super) fn first_zero(&self, word: u64) -> LaneSet {
+        LaneSet(word.wrapping_sub(self.ones) & !word & self.highs)
+    }
+
+    /// The lanes that hold at most `limit`. It and all the values must leave the high bit clear.
+    #[inline(always)]
+    pub(super) fn at_most(&self, word: u64, limit: u64) -> LaneSet {
+        LaneSet(((self.repeat(limit) | self.highs) - word) & self.highs)
+    }
+
+    /// The sum of all lanes, which must fit in one. A multiplication gathers it in the last lane.
+    #[inline(always)]
+    pub(super) fn sum(&self, word: u64) -> u64 {
+        self.get(self.repeat(word >> self.start), self.nth(self.count - 1))
+    }
+
+    /// Not `count_ones`, which is a dozen instructions on baseline x86-64.
+    #[inline(always)]
+    pub(super) fn len(&self, set: LaneSet) -> u32 {
+        self.sum(set.0 >> (self.width - 1)) as u32
+    }
+
+    /// Whether `set` is lanes `0..n` for some `n`.
+    #[inline(always)]
+    pub(super) fn is_prefix(&self, set: LaneSet) -> bool {
+        (set.0 >> self.width) & self.highs & !set.0 == 0
+    }
+
+    /// Drops the first lane of `set`, and moves the later lanes down.
+    #[inline(always)]
+    pub(super) fn delete(&self, word: u64, set: LaneSet) -> u64 {
+        let through = set.through_first();
+        (word & (through >> self.width)) | ((word & !through) >> self.width)
+    }
+
+    /// Puts `value` in the first lane of `set`, and moves that lane and the later ones up.
+    #[inline(always)]
+    pub(super) fn insert(&self, word: u64, set: LaneSet, value: u64) -> u64 {
+        let before = set.through_first() >> self.width;
+        (word & before) | (value * (before + 1)) | ((word & !before) << self.width)
+    }
+}

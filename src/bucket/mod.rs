@@ -1,0 +1,209 @@
+//! Bucket layouts: pure functions of a `u64`, which know nothing of atomics.
+//!
+//! In every layout the entries fill the lowest lanes, with no gaps. So the zero word is an empty
+//! bucket, and a bucket has room just when its last lane is empty.
+
+mod compact;
+mod lanes;
+mod layout;
+mod pair;
+mod plain;
+mod tailed;
+
+pub(crate) use self::compact::Compact;
+pub(crate) use self::lanes::{Lane, LaneSet, Lanes};
+pub(crate) use self::layout::Scheme;
+pub use self::layout::{Family, Layout};
+pub(crate) use self::pair::{Pair, Side};
+pub(crate) use self::plain::Plain;
+pub(crate) use self::tailed::{Tail, Tailed};
+
+/// The part of a key's hash that ties its two buckets together, and chooses its stripe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tag(pub(crate) u64);
+
+impl Tag {
+    /// Marks the slot of an entry that is being moved. Tag 0 is an empty slot.
+    const HELD: Self = Self(1);
+    /// The lowest tag that a key can have.
+    pub(crate) const FIRST: Self = Self(2);
+}
+
+/// What one slot holds: a tag and, in a growable filter, a tail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Entry(u64);
+
+impl Entry {
+    const EMPTY: Self = Self(0);
+}
+
+/// One slot of a key's two buckets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slot {
+    pub(crate) side: Side,
+    /// The slot is the first lane of this set.
+    pub(crate) lanes: LaneSet,
+}
+
+/// How entries are packed into a bucket word. The defaults suit one whole entry to a lane.
+pub(crate) trait Codec: Copy {
+    /// Whether entries have tails, so that the table can double.
+    const GROWS: bool = false;
+
+    fn lanes(&self) -> &Lanes;
+
+    /// How many tags keys can have, from [`Tag::FIRST`] up.
+    fn tags(&self) -> u64;
+
+    /// The bucket with `entry` added. It must have room.
+    #[inline(always)]
+    fn add(&self, word: u64, entry: Entry) -> u64 {
+        word << self.lanes().width() | entry.0
+    }
+
+    /// The bucket without the first lane of `lanes`.
+    #[inline(always)]
+    fn take(&self, word: u64, lanes: LaneSet) -> u64 {
+        self.lanes().delete(word, lanes)
+    }
+
+    #[inline(always)]
+    fn get(&self, word: u64, lane: Lane) -> Entry {
+        Entry(self.lanes().get(word, lane))
+    }
+
+    /// The entry in the first lane of `lanes`.
+    #[inline(always)]
+    fn get_first(&self, word: u64, lanes: LaneSet) -> Entry {
+        self.get(word, self.lanes().first(lanes))
+    }
+
+    /// A word whose lanes are zero just where the bucket holds exactly `entry`.
+    #[inline(always)]
+    fn differences(&self, word: u64, entry: Entry) -> u64 {
+        word ^ self.lanes().repeat(entry.0)
+    }
+
+    /// A word whose lanes are zero just where an entry could be that of the key with entry `key`.
+    #[inline(always)]
+    fn mismatches(&self, word: u64, key: Entry) -> u64 {
+        self.differences(word, key)
+    }
+
+    /// The slot that a remove of `key` must take. Among equals, the left bucket comes first.
+    #[inline(always)]
+    fn best_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
+        first_slot(words.map(|word| self.lanes().first_zero(self.mismatches(word, key))))
+    }
+
+    /// The entry of a new key. `spare` has the unused bits of its hash, highest first.
+    #[inline(always)]
+    fn entry(&self, tag: Tag, _spare: u64) -> Entry {
+        Entry(tag.0)
+    }
+
+    #[inline(always)]
+    fn tag(&self, entry: Entry) -> Tag {
+        Tag(entry.0)
+    }
+
+    /// What keeps a slot for an entry that is being moved. It matches no key.
+    #[inline(always)]
+    fn held(&self) -> Entry {
+        Entry(Tag::HELD.0)
+    }
+
+    /// How many times more keys `entry` matches than a new entry does.
+    #[inline(always)]
+    fn weight(&self, _entry: Entry) -> u64 {
+        1
+    }
+
+    #[inline(always)]
+    fn total_weight(&self, word: u64) -> u64 {
+        self.len(word).into()
+    }
+
+    /// Whether this word says that its bucket has migrated to a larger table.
+    #[inline(always)]
+    fn is_moved(&self, _word: u64) -> bool {
+        false
+    }
+
+    /// Whether the word keeps the rules that are this layout's own.
+    fn is_well_formed(&self, word: u64) -> bool;
+
+    /// Whether a table at rest could hold this word.
+    #[inline(always)]
+    fn is_valid(&self, word: u64) -> bool {
+        self.is_well_formed(word)
+            & self.lanes().is_prefix(self.occupied(word))
+            & self.find(word, self.held()).is_empty()
+    }
+
+    /// A number that is larger for a bucket with more entries.
+    #[inline(always)]
+    fn fill(&self, word: u64) -> u64 {
+        self.differences(word, Entry::EMPTY)
+    }
+
+    #[inline(always)]
+    fn occupied(&self, word: u64) -> LaneSet {
+        self.lanes().nonzero(self.fill(word))
+    }
+
+    #[inline(always)]
+    fn len(&self, word: u64) -> u32 {
+        self.lanes().len(self.occupied(word))
+    }
+
+    #[inline(always)]
+    fn has_room(&self, word: u64) -> bool {
+        self.lanes().last_is_zero(self.fill(word))
+    }
+
+    #[inline(always)]
+    fn entries(&self, word: u64) -> impl Iterator<Item = Entry> + Clone {
+        (0..self.len(word)).map(move |index| self.get(word, self.lanes().nth(index)))
+    }
+
+    /// A set that starts with the first lane that holds exactly `entry`, if any does.
+    #[inline(always)]
+    fn find(&self, word: u64, entry: Entry) -> LaneSet {
+        self.lanes().first_zero(self.differences(word, entry))
+    }
+
+    /// The bucket with one copy of `entry` taken out, if it has one.
+    #[inline(always)]
+    fn without(&self, word: u64, entry: Entry) -> Option<u64> {
+        let lanes = self.find(word, entry);
+        (!lanes.is_empty()).then(|| self.take(word, lanes))
+    }
+
+    /// The bucket with one copy of `old` changed to `new`, if it has one.
+    #[inline(always)]
+    fn replace(&self, word: u64, old: Entry, new: Entry) -> Option<u64> {
+        self.without(word, old).map(|rest| self.add(rest, new))
+    }
+
+    #[inline(always)]
+    fn matches(&self, words: Pair<u64>, key: Entry) -> bool {
+        let found = words.map(|word| self.lanes().first_zero(self.mismatches(word, key)));
+        found.left.0 | found.right.0 != 0
+    }
+
+    #[inline(always)]
+    fn count_matches(&self, words: Pair<u64>, key: Entry) -> u32 {
+        let lanes = self.lanes();
+        let counts = words.map(|word| lanes.len(lanes.zero(self.mismatches(word, key))));
+        counts.left + counts.right
+    }
+}
+
+/// The first lane of the left set, or else of the right one.
+#[inline(always)]
+fn first_slot(found: Pair<LaneSet>) -> Option<Slot> {
+    let side = Side::right_if(found.left.is_empty());
+    let lanes = found.get(side);
+    (!lanes.is_empty()).then_some(Slot { side, lanes })
+}

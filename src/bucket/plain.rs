@@ -1,0 +1,43 @@
+//! The plain layouts: one tag to a lane.
+
+use std::ops::RangeInclusive;
+
+use super::{Codec, Lanes, Tag};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Plain {
+    lanes: Lanes,
+    tags: u64,
+}
+
+impl Plain {
+    pub(crate) const SLOTS: RangeInclusive<u32> = 2..=8;
+    /// Fewer bits give too few offsets for a large table to fill.
+    pub(crate) const BITS: RangeInclusive<u32> = 8..=32;
+
+    pub(crate) fn new(slots: u32, bits: u32) -> Option<Self> {
+        let fits =
+            Self::SLOTS.contains(&slots) && Self::BITS.contains(&bits) && slots * bits <= u64::BITS;
+        fits.then(|| Self {
+            lanes: Lanes::new(slots, bits, 0),
+            tags: (1 << bits) - Tag::FIRST.0,
+        })
+    }
+}
+
+impl Codec for Plain {
+    #[inline(always)]
+    fn lanes(&self) -> &Lanes {
+        &self.lanes
+    }
+
+    #[inline(always)]
+    fn tags(&self) -> u64 {
+        self.tags
+    }
+
+    #[inline(always)]
+    fn is_well_formed(&self, word: u64) -> bool {
+        self.lanes.last_is_zero(word >> self.lanes.width())
+    }
+}

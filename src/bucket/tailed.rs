@@ -1,0 +1,185 @@
+//! The tailed layouts, whose entries carry spare hash bits to spend when the table doubles.
+//!
+//! From its highest bit down, a lane has a tag, a tail, a sentinel 1, and zeros. With a 3-bit tail
+//! an entry goes `tag 101 1`, `tag 01 10`, `tag 1 100`, `tag 1000`, and is then *spent*.
+
+use super::{Codec, Entry, LaneSet, Lanes, Pair, Plain, Side, Slot, Tag, first_slot};
+
+/// With less, the twins of spent entries would take over a table that keeps doubling.
+const MIN_TAIL_BITS: u32 = 7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tailed {
+    lanes: Lanes,
+    tags: u64,
+    /// The lowest bit of the tag, in every lane.
+    tag_ones: u64,
+    /// The width of the tail and the sentinel together.
+    tag_shift: u32,
+}
+
+/// The next `len` bits of a key's position, after those that chose its left bucket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tail {
+    pub(crate) bits: u64,
+    pub(crate) len: u32,
+}
+
+impl Tailed {
+    /// Left in a bucket that has migrated. No bucket has this value, as its tag would be 0.
+    pub(crate) const MOVED: u64 = 1;
+
+    pub(crate) fn new(slots: u32, bits: u32) -> Option<Self> {
+        let lanes = *Plain::new(slots, bits)?.lanes();
+        // Keys with one tag and one left bucket share both buckets. These widths keep such a group
+        // from outnumbering its slots, up to 2^36 keys.
+        let tag_bits = match slots {
+            2 => 16,
+            3 => 10,
+            _ => 8,
+        };
+        (bits > tag_bits + MIN_TAIL_BITS).then(|| Self {
+            lanes,
+            tags: (1 << tag_bits) - Tag::FIRST.0,
+            tag_ones: lanes.repeat(1 << (bits - tag_bits)),
+            tag_shift: bits - tag_bits,
+        })
+    }
+
+    /// The length of a new entry's tail.
+    #[inline(always)]
+    pub(crate) fn tail_bits(&self) -> u32 {
+        self.tag_shift - 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn tail(&self, entry: Entry) -> Tail {
+        let unused = entry.0.trailing_zeros() + 1;
+        let len = self.tag_shift - unused;
+        let bits = (entry.0 >> unused) & ((1 << len) - 1);
+        Tail { bits, len }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_tail(&self, tag: Tag, tail: Tail) -> Entry {
+        Entry(tag.0 << self.tag_shift | (tail.bits << 1 | 1) << (self.tail_bits() - tail.len))
+    }
+
+    /// The two buckets that this one becomes. An entry goes to the child that the first bit of its
+    /// tail names, or to the other if `swaps` its tag. A spent entry goes to both.
+    #[inline]
+    pub(crate) fn split(&self, word: u64, swaps: impl Fn(Tag) -> bool) -> [u64; 2] {
+        let first_bit = 1 << self.tail_bits();
+        let field = 2 * first_bit - 1;
+        let mut children = [0; 2];
+        for entry in self.entries(word) {
+            if entry.0 & field == first_bit {
+                children = children.map(|child| self.add(child, entry));
+            } else {
+                let shorter = Entry(entry.0 & !field | (entry.0 << 1) & field);
+                let child = usize::from((entry.0 & first_bit != 0) != swaps(self.tag(entry)));
+                children[child] = self.add(children[child], shorter);
+            }
+        }
+        children
+    }
+
+    /// Each lane's sentinel and the zeros below it. An empty or held lane has no sentinel, so the
+    /// tag's lowest bit stands in; the rest of such a tag matches no key.
+    #[inline(always)]
+    fn unused(&self, word: u64) -> u64 {
+        let stopped = word | self.tag_ones;
+        stopped ^ (stopped - self.lanes.repeat(1))
+    }
+
+    /// Of the `found` entries whose tail is no longer than that of `key`, the longest.
+    #[cold]
+    fn longest(&self, words: Pair<u64>, found: Pair<LaneSet>, key: Entry) -> Option<Slot> {
+        let weight = |slot: &Slot| self.weight(self.get_first(words.get(slot.side), slot.lanes));
+        [Side::Left, Side::Right]
+            .into_iter()
+            .flat_map(|side| {
+                found
+                    .get(side)
+                    .each()
+                    .map(move |lanes| Slot { side, lanes })
+            })
+            .filter(|slot| weight(slot) >= self.weight(key))
+            .min_by_key(weight)
+    }
+}
+
+impl Codec for Tailed {
+    const GROWS: bool = true;
+
+    #[inline(always)]
+    fn lanes(&self) -> &Lanes {
+        &self.lanes
+    }
+
+    #[inline(always)]
+    fn tags(&self) -> u64 {
+        self.tags
+    }
+
+    #[inline(always)]
+    fn mismatches(&self, word: u64, key: Entry) -> u64 {
+        self.differences(word, key) & !self.unused(word)
+    }
+
+    /// The longest match. A shorter one may be the only entry of another key, whereas a key that
+    /// loses a longer one is still matched by the entry that `key` leaves behind.
+    #[inline(always)]
+    fn best_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
+        let found = words.map(|word| self.lanes.zero(self.mismatches(word, key)));
+        // The shift keeps the marks of the two buckets apart.
+        let marks = found.left.0 | found.right.0 >> 1;
+        if marks & marks.wrapping_sub(1) == 0 && self.weight(key) == 1 {
+            first_slot(found)
+        } else {
+            self.longest(words, found, key)
+        }
+    }
+
+    #[inline(always)]
+    fn entry(&self, tag: Tag, spare: u64) -> Entry {
+        Entry(tag.0 << self.tag_shift | spare >> (u64::BITS - self.tag_shift) | 1)
+    }
+
+    #[inline(always)]
+    fn tag(&self, entry: Entry) -> Tag {
+        Tag(entry.0 >> self.tag_shift)
+    }
+
+    #[inline(always)]
+    fn held(&self) -> Entry {
+        Entry(Tag::HELD.0 << self.tag_shift)
+    }
+
+    /// The value of the sentinel bit.
+    #[inline(always)]
+    fn weight(&self, entry: Entry) -> u64 {
+        entry.0 & entry.0.wrapping_neg()
+    }
+
+    #[inline(always)]
+    fn total_weight(&self, word: u64) -> u64 {
+        self.lanes.sum(self.unused(word) & word)
+    }
+
+    #[inline(always)]
+    fn is_moved(&self, word: u64) -> bool {
+        word == Self::MOVED
+    }
+
+    #[inline(always)]
+    fn is_well_formed(&self, word: u64) -> bool {
+        let fields = self.tag_ones - self.lanes.repeat(1);
+        let occupied = self.occupied(word);
+        let with_sentinel = self.lanes.nonzero(word & fields);
+        let with_key_tag = self.lanes.nonzero(word & !(fields | self.tag_ones));
+        (with_sentinel == occupied)
+            & (with_key_tag == occupied)
+            & self.lanes.last_is_zero(word >> self.lanes.width())
+    }
+}

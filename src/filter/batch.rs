@@ -1,0 +1,81 @@
+//! The calls on a slice of keys.
+
+use super::CuckooFilter;
+use super::engine::with_store;
+use crate::error::{BatchError, InsertError};
+use crate::key::Key;
+use crate::table::{Call, Contains, Insert, InsertIfAbsent, Remove, run_batch};
+
+/// A batch fetches the buckets of many keys at once, which in a table beyond the cache is several
+/// times faster than a loop. It is not atomic: each key is a call of its own.
+impl CuckooFilter {
+    /// [`contains`](Self::contains) for each key.
+    ///
+    /// ```
+    /// let filter = cuculus::CuckooFilter::new(1_000, 1e-8)?;
+    /// filter.insert_many(&["owl", "wren"])?;
+    /// assert_eq!(filter.contains_many(&["wren", "swift"]), [true, false]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn contains_many<K: Key>(&self, keys: &[K]) -> Vec<bool> {
+        self.collect::<Contains, K>(keys, false)
+    }
+
+    /// [`remove`](Self::remove) for each key.
+    pub fn remove_many<K: Key>(&self, keys: &[K]) -> Vec<bool> {
+        self.collect::<Remove, K>(keys, false)
+    }
+
+    /// [`insert_if_absent`](Self::insert_if_absent) for each key. Of equal keys, the first wins.
+    #[must_use = "a key may have been refused"]
+    pub fn insert_many_if_absent<K: Key>(&self, keys: &[K]) -> Vec<Result<bool, InsertError>> {
+        self.collect::<InsertIfAbsent, K>(keys, Ok(false))
+    }
+
+    /// [`insert`](Self::insert) for each key, in any order.
+    ///
+    /// # Errors
+    ///
+    /// If any key is refused. Every key is still tried, and the error lists those refused.
+    pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<(), BatchError> {
+        BatchError::unless_empty(self.refusals(keys, 0))
+    }
+
+    /// Inserts the keys, and lists those refused, counting from `first_index`.
+    pub(super) fn refusals<K: Key>(
+        &self,
+        keys: &[K],
+        first_index: usize,
+    ) -> Vec<(usize, InsertError)> {
+        let mut refused = Vec::new();
+        self.run::<Insert, K>(keys, |index, outcome| {
+            if let Err(cause) = outcome {
+                refused.push((first_index + index, cause));
+            }
+        });
+        refused
+    }
+
+    pub(super) fn answer<Op: Call, K: Key>(&self, keys: &[K], answers: &mut [Op::Output]) {
+        self.run::<Op, K>(keys, |index, output| answers[index] = output);
+    }
+
+    fn collect<Op: Call<Output: Clone>, K: Key>(
+        &self,
+        keys: &[K],
+        blank: Op::Output,
+    ) -> Vec<Op::Output> {
+        let mut answers = vec![blank; keys.len()];
+        self.answer::<Op, K>(keys, &mut answers);
+        answers
+    }
+
+    #[inline(always)]
+    fn run<Op: Call, K: Key>(&self, keys: &[K], emit: impl FnMut(usize, Op::Output)) {
+        let hash = |key: &K| self.hasher.hash(key);
+        with_store!(&self.engine, |store| run_batch::<Op, _, _, _>(
+            store, keys, hash, emit
+        ));
+    }
+}

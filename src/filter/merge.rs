@@ -1,0 +1,66 @@
+//! Adding one filter's keys to another.
+
+use super::CuckooFilter;
+use super::engine::Engine;
+use crate::bucket::Codec;
+use crate::error::{InsertError, MergeError};
+use crate::table::{Store, Table};
+
+impl CuckooFilter {
+    /// Adds every key of `other`. Copies add up, so each insert into either filter can still be
+    /// matched by one remove.
+    ///
+    /// Both filters need the same seed and layout, and fixed ones the same size: make them with
+    /// [`empty_like`](Self::empty_like). Growable ones can have any two sizes.
+    ///
+    /// Both stay in use. The merge first takes a temporary [copy](Self::try_clone) of `other`, so a
+    /// filter can merge with itself, and two can merge into each other at once.
+    ///
+    /// ```
+    /// let whole = cuculus::CuckooFilter::new(1_000, 0.001)?;
+    /// let part = whole.empty_like()?;
+    /// part.insert("owl")?;
+    /// whole.merge(&part)?;
+    /// assert!(whole.contains("owl"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the filters do not match, or the keys do not all fit. No key is then added or lost.
+    pub fn merge(&self, other: &Self) -> Result<(), MergeError> {
+        if self.seed() != other.seed() {
+            return Err(MergeError::SeedMismatch);
+        }
+        let alike = self.settings.scheme.lanes() == other.settings.scheme.lanes();
+        match (&self.engine, &other.engine) {
+            (Engine::Plain(target), Engine::Plain(source)) if alike => merge_fixed(target, source),
+            (Engine::Compact(target), Engine::Compact(source)) if alike => {
+                merge_fixed(target, source)
+            }
+            (Engine::Growable(target), Engine::Growable(source)) if alike => {
+                target.merge(&source.copy()?)
+            }
+            _ => Err(MergeError::LayoutMismatch),
+        }
+    }
+}
+
+fn merge_fixed<C: Codec>(target: &Table<C>, source: &Table<C>) -> Result<(), MergeError> {
+    if target.blueprint().half != source.blueprint().half {
+        return Err(MergeError::SizeMismatch);
+    }
+    let source = source.copy()?;
+    let keys = source.tally().census().len();
+    target.exclusively(|gate| {
+        if keys
+            > target
+                .capacity()
+                .saturating_sub(target.tally().census().len())
+        {
+            return Err(InsertError::Full);
+        }
+        gate.pour(source.residents(), keys)
+    })?;
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! One thread's view of a filter.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::CuckooFilter;
+use super::engine::Engine;
+use crate::bucket::Tailed;
+use crate::error::InsertError;
+use crate::key::Key;
+use crate::table::{Call, Contains, Count, Insert, InsertIfAbsent, Remove, Table};
+
+/// One thread's view of a [`CuckooFilter`], from [`CuckooFilter::pin`].
+///
+/// It keeps hold of a growable filter's table, which spares each call the load of a snapshot. It is
+/// never stale: its calls give the same answers as the filter's own.
+///
+/// A view that sits idle while the filter grows keeps one old table in memory, until its next call
+/// or until it is dropped.
+pub struct Pinned<'a> {
+    filter: &'a CuckooFilter,
+    /// `None` for a fixed filter, and during a resize.
+    table: Option<Arc<Table<Tailed>>>,
+}
+
+impl CuckooFilter {
+    /// A view for one thread, which makes the single-key calls of a growable filter about as fast
+    /// as a fixed filter's. On a fixed filter it changes nothing.
+    ///
+    /// ```
+    /// let filter = cuculus::CuckooFilter::growable(0, 0.001)?;
+    /// std::thread::scope(|scope| {
+    ///     for worker in 0..4 {
+    ///         let mut view = filter.pin();
+    ///         scope.spawn(move || (0..10_000).try_for_each(|job| view.insert(&(worker, job))));
+    ///     }
+    /// });
+    /// assert_eq!(filter.len(), 40_000);
+    /// # Ok::<(), cuculus::BuildError>(())
+    /// ```
+    #[must_use]
+    pub fn pin(&self) -> Pinned<'_> {
+        let mut table = None;
+        if let Engine::Growable(growable) = &self.engine {
+            growable.repin(&mut table);
+        }
+        Pinned {
+            filter: self,
+            table,
+        }
+    }
+}
+
+impl Pinned<'_> {
+    /// As [`CuckooFilter::contains`].
+    #[inline(always)]
+    #[must_use]
+    pub fn contains<K: Key + ?Sized>(&mut self, key: &K) -> bool {
+        self.call::<Contains, K>(key)
+    }
+
+    /// As [`CuckooFilter::count`].
+    #[inline]
+    #[must_use]
+    pub fn count<K: Key + ?Sized>(&mut self, key: &K) -> usize {
+        self.call::<Count, K>(key)
+    }
+
+    /// As [`CuckooFilter::insert`], with the same errors.
+    #[inline(always)]
+    pub fn insert<K: Key + ?Sized>(&mut self, key: &K) -> Result<(), InsertError> {
+        self.call::<Insert, K>(key)
+    }
+
+    /// As [`CuckooFilter::insert_if_absent`], with the same errors.
+    #[inline(always)]
+    pub fn insert_if_absent<K: Key + ?Sized>(&mut self, key: &K) -> Result<bool, InsertError> {
+        self.call::<InsertIfAbsent, K>(key)
+    }
+
+    /// As [`CuckooFilter::remove`].
+    #[inline(always)]
+    pub fn remove<K: Key + ?Sized>(&mut self, key: &K) -> bool {
+        self.call::<Remove, K>(key)
+    }
+
+    #[inline(always)]
+    fn call<Op: Call, K: Key + ?Sized>(&mut self, key: &K) -> Op::Output {
+        let hash = self.filter.hasher.hash(key);
+        match &self.filter.engine {
+            Engine::Growable(growable) => growable.call_pinned::<Op>(&mut self.table, hash),
+            fixed => fixed.call::<Op>(hash),
+        }
+    }
+}
+
+impl fmt::Debug for Pinned<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pinned").field(self.filter).finish()
+    }
+}

@@ -1,0 +1,75 @@
+//! The calls that read or change how much a filter holds.
+
+use super::CuckooFilter;
+use super::engine::{Engine, with_store};
+use crate::config::saturating_usize;
+use crate::error::InsertError;
+use crate::table::{Store, View};
+
+impl CuckooFilter {
+    /// How many keys the filter holds, counting each copy. It is exact when no thread is writing.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        with_store!(&self.engine, |store| {
+            saturating_usize(store.view().table().tally().census().len())
+        })
+    }
+
+    /// Whether [`len`](Self::len) is 0.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many distinct keys are promised to fit, for a growable filter before it next grows.
+    ///
+    /// A fixed filter takes a few more until it really is full, but past its capacity the
+    /// false-positive rate is no longer promised.
+    #[must_use]
+    pub fn capacity(&self) -> usize {
+        with_store!(&self.engine, |store| saturating_usize(
+            store.view().table().capacity()
+        ))
+    }
+
+    /// Removes every key, and keeps the memory. A racing insert may land before it or after it.
+    pub fn clear(&self) {
+        with_store!(&self.engine, |store| store
+            .exclusively(|gate| gate.freeze().clear()));
+    }
+
+    /// Makes sure that `additional` more keys fit. A growable filter does its growing now.
+    ///
+    /// # Errors
+    ///
+    /// [`Full`](InsertError::Full) if they would pass a fixed filter's capacity or a growable one's
+    /// ceiling, and [`OutOfMemory`](InsertError::OutOfMemory) if the system refuses the table.
+    pub fn reserve(&self, additional: usize) -> Result<(), InsertError> {
+        match &self.engine {
+            Engine::Growable(growable) => growable.reserve(additional as u64),
+            _ if additional <= self.capacity().saturating_sub(self.len()) => Ok(()),
+            _ => Err(InsertError::Full),
+        }
+    }
+
+    /// Gives back the memory that a growable filter no longer needs. It keeps every key, the rate
+    /// and the ceiling.
+    ///
+    /// The smaller table is filled before the larger is freed. Nothing happens to a fixed filter,
+    /// or if the system refuses the smaller table.
+    ///
+    /// ```
+    /// let mut filter = cuculus::CuckooFilter::growable(1_000, 0.001)?;
+    /// let keys: Vec<u32> = (0..100_000).collect();
+    /// filter.insert_many(&keys)?;
+    /// filter.remove_many(&keys[1_000..]);
+    /// filter.shrink_to_fit();
+    /// assert!(filter.stats().memory_bytes < 20_000);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn shrink_to_fit(&mut self) {
+        if let Engine::Growable(growable) = &mut self.engine {
+            growable.shrink_to_fit();
+        }
+    }
+}

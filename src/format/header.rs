@@ -1,0 +1,161 @@
+//! The 72 bytes that say what kind of filter follows.
+
+use std::io::{self, Read, Write};
+
+use crc32fast::Hasher;
+
+use super::{read_array, require};
+use crate::bucket::{Family, Scheme};
+use crate::error::LoadError;
+use crate::sizing::{MAX_HALF, SIZE_BITS, Settings};
+use crate::table::MAX_KICKS;
+
+const MAGIC: &[u8; 8] = b"\x89CUCULUS";
+const VERSION: u32 = 1;
+/// rapidhash V3, over the key encoding of `crate::key`.
+const HASH_ALGORITHM: u8 = 1;
+/// In the order of their numbers.
+const FAMILIES: [Family; 3] = [Family::Plain, Family::Compact, Family::Tailed];
+/// From after the version to before the checksum.
+const FIELD_BYTES: usize = 56;
+/// No builder goes this low, and a growable table that did would double at every kick.
+const MIN_LOAD: f64 = 0.01;
+
+pub(crate) struct Header {
+    pub(crate) seed: u64,
+    pub(crate) settings: Settings,
+    /// The buckets in each half of the table.
+    pub(crate) half: u64,
+}
+
+impl Header {
+    /// Returns the running checksum. The body carries it on, so it fits no other header.
+    pub(crate) fn write(&self, writer: &mut dyn Write) -> io::Result<Hasher> {
+        let Settings {
+            scheme,
+            rate,
+            load,
+            max_kicks,
+            start,
+            top,
+        } = self.settings;
+        let family = FAMILIES
+            .iter()
+            .take_while(|&&family| family != scheme.family())
+            .count();
+        let layout = [
+            family as u8,
+            scheme.slots() as u8,
+            scheme.lanes().width() as u8,
+        ];
+        let numbers = [
+            self.seed,
+            self.half,
+            start,
+            top,
+            rate.to_bits(),
+            load.to_bits(),
+        ];
+        let mut bytes = [
+            &MAGIC[..],
+            &VERSION.to_le_bytes(),
+            &[HASH_ALGORITHM],
+            &layout,
+            numbers.map(u64::to_le_bytes).as_flattened(),
+            &max_kicks.to_le_bytes(),
+        ]
+        .concat();
+        let mut checksum = Hasher::new();
+        checksum.update(&bytes);
+        bytes.extend(checksum.clone().finalize().to_le_bytes());
+        writer.write_all(&bytes)?;
+        Ok(checksum)
+    }
+
+    pub(crate) fn read(reader: &mut dyn Read) -> Result<(Self, Hasher), LoadError> {
+        // A foreign file is called foreign even if it is too short for the magic.
+        let mut magic = Vec::new();
+        reader.take(MAGIC.len() as u64).read_to_end(&mut magic)?;
+        if !MAGIC.starts_with(&magic) {
+            return Err(LoadError::NotAFilter);
+        } else if magic.len() < MAGIC.len() {
+            return Err(LoadError::Truncated);
+        }
+        let version = u32::from_le_bytes(read_array(reader)?);
+        if version != VERSION {
+            return Err(LoadError::UnsupportedVersion { version });
+        }
+        let fields: [u8; FIELD_BYTES] = read_array(reader)?;
+        let mut checksum = Hasher::new();
+        checksum.update(&[&MAGIC[..], &VERSION.to_le_bytes(), &fields].concat());
+        if checksum.clone().finalize().to_le_bytes() != read_array(reader)? {
+            return Err(LoadError::HeaderChecksum);
+        }
+        let header = Self::parse(&mut &fields[..])?;
+        header.check()?;
+        Ok((header, checksum))
+    }
+
+    fn parse(fields: &mut dyn Read) -> Result<Self, LoadError> {
+        let [hash, family, slots, width] = read_array(fields)?;
+        require(hash == HASH_ALGORITHM, "its hash algorithm is unknown")?;
+        let scheme = FAMILIES
+            .get(usize::from(family))
+            .and_then(|&family| Scheme::new(family, slots.into(), width.into()))
+            .ok_or(LoadError::Invalid {
+                reason: "its layout is unknown",
+            })?;
+        let mut number = || read_array(fields).map(u64::from_le_bytes);
+        let (seed, half, start, top) = (number()?, number()?, number()?, number()?);
+        let (rate, load) = (f64::from_bits(number()?), f64::from_bits(number()?));
+        let max_kicks = u32::from_le_bytes(read_array(fields)?);
+        let settings = Settings {
+            scheme,
+            rate,
+            load,
+            max_kicks,
+            start,
+            top,
+        };
+        Ok(Self {
+            seed,
+            settings,
+            half,
+        })
+    }
+
+    fn check(&self) -> Result<(), LoadError> {
+        let Settings {
+            rate,
+            load,
+            max_kicks,
+            start,
+            top,
+            ..
+        } = self.settings;
+        require(
+            rate > 0.0 && rate < 1.0,
+            "its false-positive rate is out of range",
+        )?;
+        require(
+            (MIN_LOAD..=1.0).contains(&load),
+            "its load limit is out of range",
+        )?;
+        require(max_kicks <= MAX_KICKS, "its max_kicks is out of range")?;
+        require((1..=MAX_HALF).contains(&top), "its size is out of range")?;
+        let odd_part = top >> top.trailing_zeros();
+        let leads_to_top = |half: u64| {
+            if self.settings.grows() {
+                odd_part < 1 << SIZE_BITS
+                    && half.is_multiple_of(odd_part)
+                    && top.is_multiple_of(half)
+            } else {
+                half == top
+            }
+        };
+        require(
+            leads_to_top(start) && leads_to_top(self.half),
+            "its sizes contradict each other",
+        )
+    }
+}

@@ -1,0 +1,77 @@
+//! `Key` for the standard library's types.
+
+use std::borrow::Cow;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{Key, KeyEncoder};
+
+/// Implements `Key` for each listed type by one expression.
+macro_rules! keys {
+    ($($type:ty),+ => |$key:ident, $encoder:ident| $body:expr) => {$(
+        impl Key for $type {
+            #[inline(always)]
+            fn encode(&self, $encoder: &mut KeyEncoder<'_>) {
+                let $key = self;
+                $body
+            }
+        }
+    )+};
+}
+
+keys!(i8, i16, i32, i64, isize => |key, encoder| encoder.signed(*key as i128));
+keys!(u8, u16, u32, u64, usize, bool, char => |key, encoder| encoder.signed(*key as i128));
+keys!(i128 => |key, encoder| encoder.signed(*key));
+keys!(u128 => |key, encoder| encoder.unsigned(*key));
+keys!(str, String, [u8], Vec<u8> => |key, encoder| encoder.bytes(key.as_ref()));
+keys!(Ipv4Addr, Ipv6Addr => |key, encoder| encoder.bytes(&key.octets()));
+keys!(IpAddr => |key, encoder| match key {
+    IpAddr::V4(address) => address.encode(encoder),
+    IpAddr::V6(address) => address.encode(encoder),
+});
+keys!(SocketAddr, SocketAddrV4, SocketAddrV6 => |key, encoder| {
+    (key.ip(), key.port()).encode(encoder)
+});
+
+impl<const N: usize> Key for [u8; N] {
+    #[inline(always)]
+    fn encode(&self, encoder: &mut KeyEncoder<'_>) {
+        encoder.bytes(self);
+    }
+}
+
+macro_rules! pointers {
+    ($($pointer:ty $(where T: $bound:path)?),+) => {$(
+        impl<T: Key $(+ $bound)? + ?Sized> Key for $pointer {
+            #[inline(always)]
+            fn encode(&self, encoder: &mut KeyEncoder<'_>) {
+                T::encode(self, encoder);
+            }
+        }
+    )+};
+}
+
+pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>, Cow<'_, T> where T: ToOwned);
+
+macro_rules! tuples {
+    ($(($($field:tt $type:ident),+))+) => {$(
+        impl<$($type: Key),+> Key for ($($type,)+) {
+            #[inline(always)]
+            fn encode(&self, encoder: &mut KeyEncoder<'_>) {
+                $(self.$field.encode(encoder);)+
+            }
+        }
+    )+};
+}
+
+tuples! {
+    (0 A)
+    (0 A, 1 B)
+    (0 A, 1 B, 2 C)
+    (0 A, 1 B, 2 C, 3 D)
+    (0 A, 1 B, 2 C, 3 D, 4 E)
+    (0 A, 1 B, 2 C, 3 D, 4 E, 5 F)
+    (0 A, 1 B, 2 C, 3 D, 4 E, 5 F, 6 G)
+    (0 A, 1 B, 2 C, 3 D, 4 E, 5 F, 6 G, 7 H)
+}

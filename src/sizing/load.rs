@@ -1,0 +1,37 @@
+//! How full each bucket size can safely be. `docs/calibration.md` has the method and the figures.
+
+use crate::bucket::Plain;
+use crate::table::MAX_KICKS;
+
+/// The values of `max_kicks` that were calibrated. Others count as the next lower one.
+const KICK_TIERS: [u32; 7] = [0, 4, 16, 64, 256, 1024, MAX_KICKS];
+
+/// For 2 to 8 slots, and each tier: the share of slots that can be filled. 0 means none to speak of.
+const LOAD_LIMITS: [[f64; KICK_TIERS.len()]; 7] = [
+    [0.0, 0.05, 0.25, 0.50, 0.70, 0.78, 0.80],
+    [0.05, 0.20, 0.45, 0.70, 0.83, 0.89, 0.90],
+    [0.15, 0.30, 0.55, 0.78, 0.89, 0.935, 0.945],
+    [0.25, 0.38, 0.62, 0.82, 0.92, 0.955, 0.965],
+    [0.33, 0.45, 0.67, 0.85, 0.93, 0.96, 0.97],
+    [0.40, 0.50, 0.70, 0.87, 0.94, 0.965, 0.975],
+    [0.45, 0.55, 0.73, 0.88, 0.95, 0.97, 0.975],
+];
+
+fn tiers(slots: u32) -> impl Iterator<Item = (u32, f64)> {
+    let limits = LOAD_LIMITS[(slots - Plain::SLOTS.start()) as usize];
+    KICK_TIERS
+        .into_iter()
+        .zip(limits)
+        .filter(|&(_, limit)| limit > 0.0)
+}
+
+/// The load up to which an insert practically never fails, if there is a useful one.
+pub(crate) fn load_limit(slots: u32, max_kicks: u32) -> Option<f64> {
+    let allowed = tiers(slots).filter(|&(kicks, _)| kicks <= max_kicks);
+    allowed.last().map(|(_, limit)| limit)
+}
+
+/// The smallest `max_kicks` that has a [`load_limit`].
+pub(crate) fn fewest_kicks(slots: u32) -> u32 {
+    tiers(slots).next().map_or(MAX_KICKS, |(kicks, _)| kicks)
+}

@@ -1,0 +1,174 @@
+//! From a hash, or from a stored entry, to two buckets. Saved filters depend on this: see
+//! `docs/format.md`.
+#![allow(unsafe_code, reason = "unchecked indexing")]
+
+use std::hint::select_unpredictable;
+
+use super::Table;
+use super::stripe::Class;
+use crate::bucket::{Codec, Entry, Pair, Side, Tag};
+use crate::key::KeyHash;
+use crate::memory::prefetch;
+use crate::sync::AtomicU64;
+
+/// 2^64 divided by the golden ratio.
+const SCATTER: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// An entry and its two buckets in one table.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'t> {
+    pub(crate) entry: Entry,
+    pub(crate) buckets: Pair<&'t AtomicU64>,
+}
+
+impl Place<'_> {
+    #[inline(always)]
+    pub(super) fn prefetch(self) {
+        self.buckets.map(prefetch);
+    }
+}
+
+/// An entry, and the index of either of its buckets.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Resident {
+    pub(crate) entry: Entry,
+    pub(crate) bucket: usize,
+}
+
+/// Whatever has a place in a table.
+pub(crate) trait Locate: Copy {
+    fn place<C: Codec>(self, table: &Table<C>) -> Place<'_>;
+}
+
+impl Locate for KeyHash {
+    /// Reads the hash as a fraction, and draws from it first the tag, then the left bucket, then
+    /// the tail. No two of them share hash bits, and no size need be a power of two.
+    #[inline(always)]
+    fn place<C: Codec>(self, table: &Table<C>) -> Place<'_> {
+        let tag = draw(self.0, table.codec.tags());
+        let left = draw(tag.rest, table.half());
+        let tag = Tag(tag.value + Tag::FIRST.0);
+        let right = table.right_of(left.value, tag);
+        // SAFETY: a draw is below its bound, so `left` is below `half`; `right_of` then gives less
+        // than `2 * half`, which is the number of buckets.
+        let bucket = |index: u64| unsafe { table.buckets.get_unchecked(index as usize) };
+        Place {
+            entry: table.codec.entry(tag, left.rest),
+            buckets: Pair {
+                left: bucket(left.value),
+                right: bucket(right),
+            },
+        }
+    }
+}
+
+impl Locate for Resident {
+    #[inline(always)]
+    fn place<C: Codec>(self, table: &Table<C>) -> Place<'_> {
+        let other = table.other_bucket(self);
+        let indices = Pair {
+            left: self.bucket.min(other),
+            right: self.bucket.max(other),
+        };
+        Place {
+            entry: self.entry,
+            buckets: indices.map(|index| &table.buckets[index]),
+        }
+    }
+}
+
+struct Draw {
+    value: u64,
+    /// The unused part of the fraction.
+    rest: u64,
+}
+
+/// A number below `bound`, from the highest bits of `fraction`.
+#[inline(always)]
+fn draw(fraction: u64, bound: u64) -> Draw {
+    let product = u128::from(fraction) * u128::from(bound);
+    Draw {
+        value: (product >> u64::BITS) as u64,
+        rest: product as u64,
+    }
+}
+
+impl<C: Codec> Table<C> {
+    #[inline(always)]
+    fn half(&self) -> u64 {
+        self.blueprint.half
+    }
+
+    /// How far the right bucket is from the left one. Below `half`, and when the table doubles it
+    /// gains one low bit and keeps the others.
+    #[inline(always)]
+    fn offset(&self, tag: Tag) -> u64 {
+        // Squared, as offsets that are linear in the tag would lead kick paths round short cycles.
+        draw(tag.0.wrapping_mul(tag.0).wrapping_mul(SCATTER), self.half()).value
+    }
+
+    /// The index bits that doublings have added, or could have. The offset is XORed onto them, as
+    /// a carry out of a new bit would take an entry away from its bucket's children.
+    #[inline(always)]
+    fn grown_bits(&self) -> u64 {
+        if C::GROWS {
+            !self.half() & (self.half() - 1)
+        } else {
+            0
+        }
+    }
+
+    /// From an index in `0..half` to one in `half..2 * half`.
+    #[inline(always)]
+    fn right_of(&self, left: u64, tag: Tag) -> u64 {
+        let (offset, grown) = (self.offset(tag), self.grown_bits());
+        let sum = (left ^ (offset & grown)) + (offset & !grown);
+        select_unpredictable(sum < self.half(), sum + self.half(), sum)
+    }
+
+    /// The inverse of [`Self::right_of`].
+    #[inline(always)]
+    fn left_of(&self, right: u64, tag: Tag) -> u64 {
+        let (offset, grown) = (self.offset(tag), self.grown_bits());
+        let difference = (right ^ (offset & grown)) - (offset & !grown);
+        select_unpredictable(
+            difference < self.half(),
+            difference,
+            difference.wrapping_sub(self.half()),
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn side_of(&self, bucket: usize) -> Side {
+        Side::right_if(bucket as u64 >= self.half())
+    }
+
+    #[inline(always)]
+    pub(crate) fn other_bucket(&self, resident: Resident) -> usize {
+        let (bucket, tag) = (resident.bucket as u64, self.codec.tag(resident.entry));
+        match self.side_of(resident.bucket) {
+            Side::Left => self.right_of(bucket, tag) as usize,
+            Side::Right => self.left_of(bucket, tag) as usize,
+        }
+    }
+
+    /// The index of one of this table's buckets.
+    #[inline(always)]
+    pub(crate) fn index_of(&self, bucket: &AtomicU64) -> usize {
+        (std::ptr::from_ref(bucket).addr() - self.buckets.as_ptr().addr()) / size_of::<AtomicU64>()
+    }
+
+    /// Whether an entry that arrives from the smaller table goes to the child that its tail does
+    /// not name.
+    #[inline(always)]
+    pub(crate) fn swaps_children(&self, side: Side, tag: Tag) -> bool {
+        side == Side::Right && self.offset(tag) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub(super) fn class(&self, place: Place<'_>) -> Class {
+        let left = self.index_of(place.buckets.left) as u64;
+        let first_of_tag = self.codec.tag(place.entry).0.wrapping_mul(self.half());
+        Class(first_of_tag.wrapping_add(left) as u32)
+    }
+}

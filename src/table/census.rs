@@ -1,0 +1,86 @@
+//! What a table's entries add up to.
+
+use std::ops::{AddAssign, Neg};
+
+use super::Table;
+use crate::bucket::{Codec, Entry};
+
+/// How many entries a table has, and of what kinds. Also used for a change in those numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Census {
+    /// Occupied slots.
+    pub(crate) entries: i64,
+    /// Entries that stand for no key, such as the second copy of a spent entry that was split.
+    pub(crate) twins: i64,
+    /// The false-positive rate, in units of one new entry at the largest size. Growable only.
+    pub(crate) weight: i64,
+}
+
+impl Census {
+    /// Twins that take up slots of their own.
+    pub(crate) fn new_twins(twins: i64) -> Self {
+        Self {
+            entries: twins,
+            twins,
+            weight: 0,
+        }
+    }
+
+    /// Clamped, as a remove can be counted before its insert.
+    pub(crate) fn used_slots(&self) -> u64 {
+        self.entries.max(0).cast_unsigned()
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        (self.entries - self.twins).max(0).cast_unsigned()
+    }
+}
+
+impl AddAssign for Census {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        self.entries += other.entries;
+        self.twins += other.twins;
+        self.weight = self.weight.wrapping_add(other.weight);
+    }
+}
+
+impl Neg for Census {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self {
+            entries: -self.entries,
+            twins: -self.twins,
+            weight: self.weight.wrapping_neg(),
+        }
+    }
+}
+
+impl<C: Codec> Table<C> {
+    #[inline(always)]
+    pub(crate) fn census_of(&self, entry: Entry) -> Census {
+        self.census_from(1, self.codec.weight(entry))
+    }
+
+    /// Of all the entries in a bucket.
+    #[inline(always)]
+    pub(crate) fn census_in(&self, word: u64) -> Census {
+        self.census_from(self.codec.len(word).into(), self.codec.total_weight(word))
+    }
+
+    #[inline(always)]
+    fn census_from(&self, entries: i64, weight: u64) -> Census {
+        let weight = if C::GROWS {
+            weight.wrapping_mul(self.blueprint.unit_weight)
+        } else {
+            0
+        };
+        Census {
+            entries,
+            twins: 0,
+            weight: weight.cast_signed(),
+        }
+    }
+}

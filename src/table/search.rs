@@ -1,0 +1,110 @@
+//! The breadth-first search for a chain of moves that ends in a free slot. It writes nothing.
+
+use arrayvec::ArrayVec;
+
+use super::{Place, Resident, Setback, View};
+use crate::bucket::{Codec, Entry};
+use crate::memory::prefetch;
+
+/// The most moves that one search may weigh. It bounds the search's stack frame to 48 KiB.
+pub(crate) const MAX_KICKS: u32 = 2048;
+
+/// The key's own two buckets.
+const ROOTS: usize = 2;
+
+/// A bucket that `entry` could enter.
+#[derive(Clone, Copy)]
+struct Step {
+    bucket: usize,
+    entry: Entry,
+    /// The step whose bucket `entry` is in now. Unused in a root, whose entry is the new key's.
+    from: usize,
+}
+
+pub(super) struct Search {
+    steps: ArrayVec<Step, { ROOTS + MAX_KICKS as usize }>,
+}
+
+impl Search {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self {
+            steps: ArrayVec::new(),
+        }
+    }
+
+    /// The entries to move, the one next to the free slot first.
+    #[inline(always)]
+    pub(super) fn run(
+        &mut self,
+        view: &impl View,
+        place: Place<'_>,
+    ) -> Result<impl Iterator<Item = Resident>, Setback> {
+        let free = self.find_free(view, place)?;
+        let steps = &self.steps;
+        Ok(
+            std::iter::successors(Some(free), |&step| Some(steps[step].from))
+                .take_while(|&step| step >= ROOTS)
+                .map(|step| Resident {
+                    entry: steps[step].entry,
+                    bucket: steps[steps[step].from].bucket,
+                }),
+        )
+    }
+
+    #[inline(always)]
+    fn find_free(&mut self, view: &impl View, place: Place<'_>) -> Result<usize, Setback> {
+        let (table, codec) = (view.table(), view.table().codec());
+        let limit = ROOTS + table.blueprint.max_kicks as usize;
+        place.buckets.map(|root| {
+            let bucket = table.index_of(root);
+            self.steps.push(Step {
+                bucket,
+                entry: place.entry,
+                from: 0,
+            });
+        });
+        let read = |step: Step| {
+            let word = view.read(&table.buckets[step.bucket]);
+            if codec.is_moved(word) {
+                Err(Setback::Retry)
+            } else {
+                Ok(word)
+            }
+        };
+        let (mut checked, mut expanded) = (0, 0);
+        let mut failure = Setback::NoRoom;
+        while expanded < self.steps.len() {
+            while checked < self.steps.len() {
+                if codec.has_room(read(self.steps[checked])?) {
+                    return Ok(checked);
+                }
+                checked += 1;
+            }
+            if checked == limit {
+                break;
+            }
+            let step = self.steps[expanded];
+            for entry in codec.entries(read(step)?) {
+                if entry == codec.held() {
+                    // That slot is about to be free, or to hold an entry that can move.
+                    failure = Setback::Wait;
+                } else if codec.tag(entry) != codec.tag(step.entry) && self.steps.len() < limit {
+                    // An entry with the step's own tag could only go back the way that it came.
+                    let bucket = table.other_bucket(Resident {
+                        entry,
+                        bucket: step.bucket,
+                    });
+                    prefetch(&table.buckets[bucket]);
+                    self.steps.push(Step {
+                        bucket,
+                        entry,
+                        from: expanded,
+                    });
+                }
+            }
+            expanded += 1;
+        }
+        Err(failure)
+    }
+}

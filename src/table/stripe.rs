@@ -1,0 +1,158 @@
+//! The striped locks. A stripe is chosen by tag, so it covers both buckets of a class.
+
+use super::allocate;
+use crate::bucket::Tag;
+use crate::error::OutOfMemory;
+use crate::masked::Masked;
+use crate::memory::Words;
+use crate::sync::{AtomicU64, Backoff, Ordering};
+
+/// With 64 threads kicking at once, a mover finds its stripe locked one time in 16.
+const MAX_STRIPES: u64 = 1024;
+
+const LOCKED: u64 = 1;
+/// What an unlock adds to a kick word.
+const TICK: u64 = 2;
+
+/// A short name for a class. Two classes may share one, which only ever costs a wait or a brief
+/// false positive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Class(pub(super) u32);
+
+impl Class {
+    /// For a holder with nothing in hand.
+    const NONE: Self = Self(0);
+}
+
+/// A value of a kick word: a count of unlocks above the lock bit. While it is locked, the upper
+/// half names the class in hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct KickState(u64);
+
+impl KickState {
+    #[inline(always)]
+    pub(super) fn is_locked(self) -> bool {
+        self.0 & LOCKED != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn has_in_hand(self, class: Class) -> bool {
+        self.is_locked() && self.0 >> u32::BITS == u64::from(class.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct KickWord<'t>(&'t AtomicU64);
+
+impl<'t> KickWord<'t> {
+    /// The read that comes before the buckets.
+    #[inline(always)]
+    pub(super) fn read_before(self) -> KickState {
+        // Acquire pairs with the unlock: every move that this value counts shows in the buckets.
+        KickState(self.0.load(Ordering::Acquire))
+    }
+
+    /// The read that comes after the buckets.
+    #[inline(always)]
+    pub(super) fn read_after(self) -> KickState {
+        // Relaxed: if a bucket showed a mover's write, invariant 4 has already ordered that
+        // mover's lock before this read.
+        KickState(self.0.load(Ordering::Relaxed))
+    }
+
+    #[inline]
+    pub(super) fn lock(self, in_hand: Class) -> StripeGuard<'t> {
+        let name = u64::from(in_hand.0) << u32::BITS;
+        let before = lock(self.0, |count| name | u64::from(count as u32));
+        StripeGuard {
+            word: self.0,
+            unlocked: before + TICK,
+        }
+    }
+}
+
+/// Holds a kick or claim lock.
+pub(super) struct StripeGuard<'t> {
+    word: &'t AtomicU64,
+    unlocked: u64,
+}
+
+impl Drop for StripeGuard<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // Release pairs with `lock` and `read_before`: they see the buckets as this holder left them.
+        self.word.store(self.unlocked, Ordering::Release);
+    }
+}
+
+/// Sets the lock bit beside `contents` of the unlocked value, and returns that value.
+#[inline(always)]
+fn lock(word: &AtomicU64, contents: impl Fn(u64) -> u64) -> u64 {
+    let backoff = Backoff::new();
+    loop {
+        // Relaxed: only a guess, which the exchange checks.
+        let seen = word.load(Ordering::Relaxed);
+        // Acquire pairs with the last holder's unlock.
+        if seen & LOCKED == 0
+            && word
+                .compare_exchange(
+                    seen,
+                    contents(seen) | LOCKED,
+                    Ordering::Acquire,
+                    Ordering::Relaxed,
+                )
+                .is_ok()
+        {
+            return seen;
+        }
+        backoff.snooze();
+    }
+}
+
+pub(super) struct Stripes {
+    /// Not padded: every look-up reads one, so together they must stay in the nearest cache.
+    kick_words: Masked<Words>,
+    /// Apart from the kick words, so that claims do not evict the lines that readers use.
+    claim_locks: Masked<Words>,
+}
+
+impl Stripes {
+    pub(super) fn new(buckets: u64) -> Result<Self, OutOfMemory> {
+        let words = || allocate(Self::count_for(buckets)).map(Masked::new);
+        Ok(Self {
+            kick_words: words()?,
+            claim_locks: words()?,
+        })
+    }
+
+    /// The square root keeps a small filter small.
+    fn count_for(buckets: u64) -> u64 {
+        MAX_STRIPES.min(1 << buckets.isqrt().ilog2())
+    }
+
+    pub(super) fn words_for(buckets: u64) -> u64 {
+        2 * Self::count_for(buckets)
+    }
+
+    #[inline(always)]
+    pub(super) fn kick_word(&self, tag: Tag) -> KickWord<'_> {
+        KickWord(self.kick_words.get(tag.0))
+    }
+
+    /// Shuts out every other `insert_if_absent` of this tag.
+    #[inline(always)]
+    pub(super) fn claim(&self, tag: Tag) -> StripeGuard<'_> {
+        let word = self.claim_locks.get(tag.0);
+        StripeGuard {
+            word,
+            unlocked: lock(word, |_| 0),
+        }
+    }
+
+    /// Returns once every move that was under way has ended.
+    pub(super) fn wait_for_movers(&self) {
+        for word in self.kick_words.all() {
+            drop(KickWord(word).lock(Class::NONE));
+        }
+    }
+}
