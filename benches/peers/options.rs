@@ -1,0 +1,130 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use cuculus::CuckooFilter;
+
+use crate::contender::Contender;
+use crate::sections::Section;
+use crate::support::cli::{CargoFlag, Fallible, count_up_to, positive_up_to};
+use crate::support::keys::BenchKey;
+use crate::support::workload::Workload;
+
+/// From this many keys a table is taken to be beyond the cache: 50 MB or more at 0.1%.
+pub const BEYOND_CACHE: usize = 32_000_000;
+
+/// Times cuculus beside other filters and beside the hardware's limits, and prints Markdown.
+///
+/// Lists are separated by commas. The default sizes are 94% of a power of two, where the peers
+/// waste the least memory.
+#[derive(Parser)]
+#[command(
+    name = "peers",
+    bin_name = "cargo bench --bench peers --",
+    allow_negative_numbers = true
+)]
+pub struct Options {
+    /// The sections to run [default: all]
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        value_name = "SECTION",
+        hide_default_value = true
+    )]
+    #[arg(default_values_t = Section::value_variants().to_vec())]
+    pub only: Vec<Section>,
+
+    /// Capacities in keys; `batch` and `scaling` use the largest
+    #[arg(long, value_delimiter = ',', value_parser = count_up_to(1_000_000_000))]
+    #[arg(default_value = "1000,123000,15700000,63000000")]
+    pub sizes: Vec<usize>,
+
+    /// False-positive rates; sections other than `single` and `mixed` use the first
+    #[arg(long, value_delimiter = ',', value_parser = rate, default_value = "0.001,0.000125")]
+    pub rates: Vec<f64>,
+
+    /// Thread counts for `single`; `mixed`, `scaling` and `growth` use the largest
+    #[arg(long, value_delimiter = ',', value_parser = count_up_to(1024), default_value = "1,2")]
+    pub threads: Vec<usize>,
+
+    /// How many timings each median is taken from
+    #[arg(long, value_parser = count_up_to(100), default_value_t = 3)]
+    pub rounds: usize,
+
+    /// The shape of the keys
+    #[arg(long, value_enum, default_value_t = KeyShape::U64)]
+    pub keys: KeyShape,
+
+    /// The share of its capacity that each fixed filter is filled to
+    #[arg(long, value_parser = positive_up_to(1.0), default_value_t = 1.0)]
+    pub load: f64,
+
+    /// The filters to time [default: all]
+    #[arg(long, value_enum, value_delimiter = ',', hide_default_value = true)]
+    #[arg(default_values_t = Contender::value_variants().to_vec())]
+    pub contenders: Vec<Contender>,
+
+    /// Time every contender and every call at the large sizes too, which takes far longer
+    #[arg(long)]
+    pub thorough: bool,
+
+    /// The number of keys that `growth` ends with
+    #[arg(long, value_parser = count_up_to(1_000_000_000), default_value_t = 10_000_000)]
+    pub grow_to: usize,
+
+    /// Draw SVG charts of `single`, `growth` and `memory` in this folder
+    #[arg(long, value_name = "DIR")]
+    pub charts: Option<PathBuf>,
+
+    #[command(flatten)]
+    cargo: CargoFlag,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum KeyShape {
+    /// Random-looking 64-bit integers
+    U64,
+    /// 40-byte URLs
+    String,
+}
+
+impl Options {
+    /// The keys that fill a filter of this capacity to the chosen load.
+    pub fn workload<K: BenchKey>(&self, capacity: usize) -> Workload<K> {
+        Workload::new((capacity as f64 * self.load).ceil() as usize)
+    }
+
+    pub fn largest_size(&self) -> usize {
+        self.sizes.iter().copied().fold(1, usize::max)
+    }
+
+    pub fn most_threads(&self) -> usize {
+        self.threads.iter().copied().fold(1, usize::max)
+    }
+
+    pub fn first_rate(&self) -> f64 {
+        self.rates[0]
+    }
+
+    /// The chosen contenders that are this crate's filter.
+    pub fn ours(&self) -> impl Iterator<Item = Contender> {
+        self.contenders
+            .iter()
+            .copied()
+            .filter(|contender| contender.is_ours())
+    }
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    let plan = || -> Fallible<f64> {
+        let rate = text.parse()?;
+        CuckooFilter::builder()
+            .capacity(1000)
+            .false_positive_rate(rate)
+            .plan()?;
+        Ok(rate)
+    };
+    plan().map_err(|error| error.to_string())
+}

@@ -1,0 +1,66 @@
+//! The keys of a run: read from a file or made up, and others that look like them.
+
+use std::ops::Range;
+
+use crate::key_file;
+use crate::options::Options;
+
+pub type Key = Box<[u8]>;
+
+const DEFAULT_KEYS: usize = 1_000_000;
+/// Gives a rate of 0.1% a standard error of 3%.
+const ABSENT_KEYS: usize = 1_000_000;
+/// How much of a real key a look-alike borrows.
+const LONGEST_PREFIX: usize = 100;
+
+/// Three sets of distinct keys, with none in common.
+pub struct KeySet {
+    pub all: Vec<Key>,
+    /// Half as many, to take turns with the keys that churn.
+    pub spare: Vec<Key>,
+    /// Never inserted.
+    pub absent: Vec<Key>,
+}
+
+impl KeySet {
+    pub fn new(options: &Options, seed: u64) -> Result<Self, String> {
+        let all = match &options.keys {
+            Some(path) => key_file::read(path)?,
+            None => urls(options.capacity.unwrap_or(DEFAULT_KEYS), seed),
+        };
+        Ok(Self {
+            absent: look_alikes(&all, 0..ABSENT_KEYS),
+            spare: look_alikes(&all, ABSENT_KEYS..ABSENT_KEYS + all.len() / 2),
+            all,
+        })
+    }
+}
+
+fn urls(count: usize, seed: u64) -> Vec<Key> {
+    const HOSTS: [&str; 4] = ["www", "shop", "api", "static.eu-west"];
+    const FOLDERS: [&str; 5] = ["products", "users", "v2/orders", "blog/posts", "img"];
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let url = |id| {
+        let (host, folder) = (
+            HOSTS[rng.usize(..HOSTS.len())],
+            FOLDERS[rng.usize(..FOLDERS.len())],
+        );
+        let url = format!(
+            "https://{host}.example.com/{folder}/{id}?ref={:x}",
+            rng.u32(..)
+        );
+        url.as_bytes().into()
+    };
+    (0..count).map(url).collect()
+}
+
+/// Each is a real key, a line end, which no real key has, and its own number.
+fn look_alikes(keys: &[Key], numbers: Range<usize>) -> Vec<Key> {
+    let look_alike = |(key, number): (&Key, usize)| {
+        let prefix = &key[..key.len().min(LONGEST_PREFIX)];
+        [prefix, b"\n", number.to_string().as_bytes()]
+            .concat()
+            .into()
+    };
+    keys.iter().cycle().zip(numbers).map(look_alike).collect()
+}

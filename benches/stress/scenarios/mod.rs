@@ -1,0 +1,124 @@
+//! The loads that the filter is put under, and the checks that end each.
+
+mod filling;
+mod mixing;
+
+use std::time::Duration;
+
+use cuculus::{Builder, CuckooFilter};
+
+use crate::key_set::{Key, KeySet};
+use crate::support::cli::Fallible;
+use crate::support::timing::Timed;
+use crate::worker::{Tally, Worker};
+
+/// The capacity that a growable filter starts with.
+const GROWTH_START: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scenario {
+    Fill,
+    ReadOnly,
+    MostlyReads,
+    Churn,
+    Deduplication,
+    Batches,
+    Growth,
+}
+
+impl Scenario {
+    pub const ALL: [Self; 7] = [
+        Self::Fill,
+        Self::ReadOnly,
+        Self::MostlyReads,
+        Self::Churn,
+        Self::Deduplication,
+        Self::Batches,
+        Self::Growth,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fill => "fill",
+            Self::ReadOnly => "read only",
+            Self::MostlyReads => "90/10",
+            Self::Churn => "50/50 churn",
+            Self::Deduplication => "de-duplication",
+            Self::Batches => "batches",
+            Self::Growth => "growth",
+        }
+    }
+
+    /// Turns the settings of a fixed filter for `capacity` keys into this scenario's.
+    pub fn adapt(self, builder: Builder, capacity: usize) -> Builder {
+        match self {
+            Self::Growth => builder
+                .capacity(GROWTH_START.min(capacity))
+                .max_capacity(capacity),
+            _ => builder,
+        }
+    }
+
+    pub fn run(self, setting: &Setting<'_>) -> Fallible<Outcome> {
+        match self {
+            Self::Fill => filling::repeat(setting, filling::fill),
+            Self::ReadOnly => mixing::run(setting, None),
+            Self::MostlyReads => mixing::run(setting, Some(9)),
+            Self::Churn => mixing::run(setting, Some(1)),
+            Self::Deduplication => filling::repeat(setting, filling::deduplicate),
+            Self::Batches => filling::repeat(setting, filling::batches),
+            Self::Growth => filling::repeat(setting, filling::grow),
+        }
+    }
+}
+
+pub struct Setting<'a> {
+    pub keys: &'a KeySet,
+    pub builder: &'a Builder,
+    pub threads: usize,
+    pub duration: Duration,
+}
+
+impl<'a> Setting<'a> {
+    /// A new filter that holds `keys`.
+    fn filter_with(&self, keys: &[Key]) -> Fallible<CuckooFilter> {
+        let filter = self.builder.clone().build()?;
+        filter.insert_many(keys)?;
+        Ok(filter)
+    }
+
+    fn workers(
+        &self,
+        filter: &'a CuckooFilter,
+        steady: &'a [Key],
+        times_every_call: bool,
+    ) -> Vec<Worker<'a>> {
+        let worker = |_| Worker::new(filter, steady, &self.keys.absent, times_every_call);
+        (0..self.threads).map(worker).collect()
+    }
+}
+
+pub struct Outcome {
+    pub work: Timed<Tally>,
+    /// As the last pass left it.
+    pub filter: CuckooFilter,
+}
+
+/// Adds up the workers' tallies, and checks that the filter has every key that it should.
+fn settle(filter: &CuckooFilter, steady: &[Key], workers: Timed<Vec<Worker<'_>>>) -> Timed<Tally> {
+    let mut tally = Tally::default();
+    for worker in &workers.output {
+        tally.absorb(&worker.tally);
+    }
+    let held = workers
+        .output
+        .iter()
+        .flat_map(|worker| &worker.held)
+        .copied();
+    let lost = held.chain(steady).filter(|key| !filter.contains(key));
+    tally.false_negatives += lost.count() as u64;
+    Timed {
+        output: tally,
+        elapsed: workers.elapsed,
+    }
+}
