@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use cuculus::{BuildError, Builder, CuckooFilter};
+use rayon::prelude::*;
 
 use crate::support::adapters::atomic_cuckoo::AtomicCuckoo;
 use crate::support::adapters::bloom::Bloom;
@@ -79,7 +80,7 @@ impl Contender {
     }
 
     /// The same, holding `keys`.
-    pub fn filled<K: BenchKey>(
+    fn filled<K: BenchKey>(
         self,
         capacity: usize,
         rate: f64,
@@ -94,6 +95,17 @@ impl Contender {
     }
 }
 
+/// A filter for each contender, holding `keys`. Each is filled by one thread, several at a time.
+pub fn fill_each<K: BenchKey>(
+    contenders: &[Contender],
+    capacity: usize,
+    rate: f64,
+    keys: &[K],
+) -> Fallible<Vec<Box<dyn Subject<K>>>> {
+    let fill = |contender: &Contender| contender.filled(capacity, rate, keys);
+    contenders.par_iter().map(fill).collect()
+}
+
 /// Builds one of our filters, holding `keys`.
 pub fn fill<K: BenchKey>(builder: Builder, keys: &[K]) -> Fallible<CuckooFilter> {
     let filter = builder.build()?;
@@ -101,7 +113,7 @@ pub fn fill<K: BenchKey>(builder: Builder, keys: &[K]) -> Fallible<CuckooFilter>
     Ok(filter)
 }
 
-/// The settings for plain buckets that a word holds `slots` slots of.
+/// The settings for plain buckets with this many slots, each as wide as it can be.
 pub fn plain(capacity: usize, slots: u32) -> Builder {
     let builder = CuckooFilter::builder().capacity(capacity);
     builder

@@ -53,6 +53,10 @@ pub struct Options {
     #[arg(long, value_parser = count_up_to(100), default_value_t = 3)]
     pub rounds: usize,
 
+    /// The same for the writes of `single` in large tables, where one round takes minutes
+    #[arg(long, value_parser = count_up_to(100), default_value_t = 1)]
+    pub large_rounds: usize,
+
     /// The shape of the keys
     #[arg(long, value_enum, default_value_t = KeyShape::U64)]
     pub keys: KeyShape,

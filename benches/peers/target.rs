@@ -17,6 +17,12 @@ impl Target {
         applies.then_some(self)
     }
 
+    /// Whether three digits would not tell `ratio` from the bound.
+    fn is_close_to(self, ratio: f64) -> bool {
+        let (Self::AtLeast(bound) | Self::AtMost(bound)) = self;
+        (ratio / bound - 1.0).abs() < 0.005
+    }
+
     fn is_met_by(self, ratio: f64) -> bool {
         match self {
             Self::AtLeast(bound) => ratio >= bound,
@@ -44,7 +50,10 @@ pub struct Score {
 impl Score {
     /// Records how the ratio called `name` did, and gives its table cell.
     pub fn judge(&mut self, name: &str, ratio: f64, target: Option<Target>) -> String {
-        let shown = format!("{}x", rounded(ratio));
+        let shown = match target {
+            Some(target) if target.is_close_to(ratio) => format!("{ratio:.4}x"),
+            _ => format!("{}x", rounded(ratio)),
+        };
         match target {
             None => shown,
             Some(target) if target.is_met_by(ratio) => {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::key_file;
 use crate::options::Options;
 
-pub type Key = Box<[u8]>;
+pub type Key = &'static [u8];
 
 const DEFAULT_KEYS: usize = 1_000_000;
 /// Gives a rate of 0.1% a standard error of 3%.
@@ -25,7 +25,7 @@ pub struct KeySet {
 impl KeySet {
     pub fn new(options: &Options, seed: u64) -> Result<Self, String> {
         let all = match &options.keys {
-            Some(path) => key_file::read(path)?,
+            Some(path) => pack(key_file::read(path)?),
             None => urls(options.capacity.unwrap_or(DEFAULT_KEYS), seed),
         };
         Ok(Self {
@@ -34,6 +34,20 @@ impl KeySet {
             all,
         })
     }
+}
+
+/// Puts the keys end to end for the rest of the run. Scattered over the heap, a key would take
+/// longer to fetch than to look up.
+fn pack(keys: impl IntoIterator<Item: AsRef<[u8]>>) -> Vec<Key> {
+    let mut bytes = Vec::new();
+    let mut append = |key: &[u8]| {
+        bytes.extend_from_slice(key);
+        bytes.len() - key.len()..bytes.len()
+    };
+
+    let ranges: Vec<_> = keys.into_iter().map(|key| append(key.as_ref())).collect();
+    let bytes: Key = bytes.leak();
+    ranges.into_iter().map(|range| &bytes[range]).collect()
 }
 
 fn urls(count: usize, seed: u64) -> Vec<Key> {
@@ -45,22 +59,19 @@ fn urls(count: usize, seed: u64) -> Vec<Key> {
             HOSTS[rng.usize(..HOSTS.len())],
             FOLDERS[rng.usize(..FOLDERS.len())],
         );
-        let url = format!(
+        format!(
             "https://{host}.example.com/{folder}/{id}?ref={:x}",
             rng.u32(..)
-        );
-        url.as_bytes().into()
+        )
     };
-    (0..count).map(url).collect()
+    pack((0..count).map(url))
 }
 
 /// Each is a real key, a line end, which no real key has, and its own number.
 fn look_alikes(keys: &[Key], numbers: Range<usize>) -> Vec<Key> {
     let look_alike = |(key, number): (&Key, usize)| {
         let prefix = &key[..key.len().min(LONGEST_PREFIX)];
-        [prefix, b"\n", number.to_string().as_bytes()]
-            .concat()
-            .into()
+        [prefix, b"\n", number.to_string().as_bytes()].concat()
     };
-    keys.iter().cycle().zip(numbers).map(look_alike).collect()
+    pack(keys.iter().cycle().zip(numbers).map(look_alike))
 }

@@ -7,7 +7,7 @@ use clap::Parser;
 
 use crate::support::cli::{CargoFlag, count_up_to, positive_up_to};
 
-/// Every key is held in memory, at about 120 bytes with its spare.
+/// Every key is held in memory, which with its spare takes about 150 bytes.
 const MOST_CAPACITY: u64 = 20_000_000;
 
 /// Threads share one filter under load, and check all the while that it loses no key.

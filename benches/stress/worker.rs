@@ -53,7 +53,10 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn next(&mut self) -> &'a Key {
-        self.index = self.index.checked_sub(1).unwrap_or(self.keys.len() - 1);
+        self.index += 1;
+        if self.index == self.keys.len() {
+            self.index = 0;
+        }
         &self.keys[self.index]
     }
 }

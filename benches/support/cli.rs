@@ -7,7 +7,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser};
 
 /// The result of a step that can fail with a message for the user.
-pub type Fallible<T = ()> = Result<T, Box<dyn Error>>;
+pub type Fallible<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 // The flag that `cargo bench` adds to every command line.
 #[derive(Args)]

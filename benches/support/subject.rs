@@ -27,7 +27,7 @@ pub struct Step<K> {
 }
 
 /// A filter under test. As a `dyn`, it costs one indirect call for a whole loop.
-pub trait Subject<K>: Sync {
+pub trait Subject<K>: Send + Sync {
     /// Makes `call` with each key, and counts the calls that gave `true`.
     fn run(&self, call: Call, keys: &[K]) -> usize;
 

@@ -29,7 +29,7 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
     println!(
         "\n## Growth\n\n\
          Every filter starts with room for {START} keys, and ours are called through pinned views. \
-         `max_capacity` is told the final size, as qfilter has to be; `growable` is not. The worst \
+         `max_capacity` is told the final size, as qfilter has to be; `cuculus` is not. The worst \
          pause is the slowest insert of a second pass, in which each is timed."
     );
     let growth = Growth {
@@ -82,7 +82,7 @@ impl From<Grower> for Column {
             contender: Contender::Cuculus,
         };
         match grower {
-            Grower::Unbounded => ours("growable"),
+            Grower::Unbounded => ours("cuculus"),
             Grower::Bounded => ours("max_capacity"),
             Grower::Qfilter => Contender::Qfilter.into(),
             Grower::Scalable => Contender::Scalable.into(),

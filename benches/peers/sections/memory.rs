@@ -42,7 +42,10 @@ pub fn run(options: &Options, score: &mut Score) -> Fallible {
     let bloom = Curve {
         name: "optimal Bloom filter",
         contender: Contender::Fastbloom,
-        points: fine_rates().map(|rate| (rate, bloom_bits(rate))).collect(),
+        // A straight line, on the chart's axes.
+        points: [HIGHEST_RATE, LOWEST_RATE]
+            .map(|rate| (rate, bloom_bits(rate)))
+            .into(),
     };
     let curves = [
         curve(Contender::PreferSpeed)?,

@@ -2,7 +2,7 @@
 
 use super::{TARGET_SIZES, contenders_at, print_omissions, times_writes_at, title};
 use crate::comparison::{Comparison, Rival};
-use crate::contender::Contender;
+use crate::contender::fill_each;
 use crate::options::Options;
 use crate::rounds::interleave;
 use crate::support::churn::Churn;
@@ -58,8 +58,7 @@ fn compare<K: BenchKey>(size: usize, rate: f64, options: &Options) -> Fallible<C
     let workload = options.workload::<K>(size);
     let mut contenders = contenders_at(size, options);
     contenders.retain(|contender| contender.deletes());
-    let fill = |contender: &Contender| contender.filled(size, rate, &workload.present);
-    let filters = contenders.iter().map(fill).collect::<Fallible<Vec<_>>>()?;
+    let filters = fill_each(&contenders, size, rate, &workload.present)?;
 
     let mut table = Comparison::new(title(size, rate, threads), contenders);
     let churn = |thread| Churn::new(workload.present.len(), thread, threads);

@@ -5,12 +5,12 @@ use std::time::Duration;
 use super::{LARGE, TARGET_SIZES, contenders_at, print_omissions, times_writes_at, title};
 use crate::charts;
 use crate::comparison::{Comparison, Rival};
-use crate::contender::Contender;
+use crate::contender::{Contender, fill_each};
 use crate::options::Options;
 use crate::rounds::interleave;
 use crate::support::cli::Fallible;
 use crate::support::keys::BenchKey;
-use crate::support::markdown::{percent, rounded};
+use crate::support::markdown::{grouped, percent, rounded};
 use crate::support::subject::{Call, Subject};
 use crate::target::Score;
 use crate::target::Target::AtLeast;
@@ -24,7 +24,9 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
     println!(
         "\n## Single calls\n\n\
          Inserts fill a new filter, first touches of its memory included, and removes empty it. \
-         A gain is the rival's time over ours."
+         Writes of {} keys or more are timed in {} round(s). A gain is the rival's time over ours.",
+        grouped(LARGE),
+        options.large_rounds,
     );
     print_omissions(options);
     let mut charted = Vec::new();
@@ -32,8 +34,7 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
         let workload = options.workload::<K>(size);
         let contenders = contenders_at(size, options);
         for &rate in &options.rates {
-            let fill = |contender: &Contender| contender.filled(size, rate, &workload.present);
-            let filters = contenders.iter().map(fill).collect::<Fallible<Vec<_>>>()?;
+            let filters = fill_each(&contenders, size, rate, &workload.present)?;
             let filters: Vec<_> = filters.iter().map(Box::as_ref).collect();
             let rates: Vec<_> = filters
                 .iter()
@@ -51,8 +52,7 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
                 })?;
                 case.add_look_ups(&mut table, &look_ups);
                 if times_writes_at(size, options) {
-                    let writes =
-                        case.time_writes(options.rounds, &contenders, &workload.present)?;
+                    let writes = case.time_writes(options, &contenders, &workload.present)?;
                     case.add_writes(&mut table, &writes);
                 }
                 table.facts("measured rate", percent, rates.iter().copied());
@@ -73,7 +73,7 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
             &folder.join("single-calls.svg"),
             "Time for one call (shorter is better)",
             &charted,
-            &["insert", "hit", "miss", "remove"],
+            &["insert", "hit", "miss", "remove", "measured rate"],
         ),
         _ => Ok(()),
     }
@@ -89,15 +89,15 @@ impl Case {
     /// For each contender: an insert, an `insert_if_absent`, a remove, and the failed writes.
     fn time_writes<K: BenchKey>(
         &self,
-        rounds: usize,
+        options: &Options,
         contenders: &[Contender],
         keys: &[K],
     ) -> Fallible<Vec<[f64; 4]>> {
         let len = keys.len();
         // One fill for each kind of insert would take too long in a large table.
-        let (fills, block) = match len {
-            LARGE.. => (1, len.div_ceil(BLOCKS)),
-            _ => ((LEAST_INSERTS / len).clamp(2, 512), len),
+        let (rounds, fills, block) = match len {
+            LARGE.. => (options.large_rounds, 1, len.div_ceil(BLOCKS)),
+            _ => (options.rounds, (LEAST_INSERTS / len).clamp(2, 512), len),
         };
         let later_keys = K::range(len as u64..(len * fills) as u64);
         interleave(rounds, contenders, |contender, _| {

@@ -21,7 +21,7 @@ pub trait Calls<K> {
 }
 
 /// A filter that threads can share.
-pub trait Adapter<K>: Sync {
+pub trait Adapter<K>: Send + Sync {
     /// What one thread makes its calls on.
     fn view(&self) -> impl Calls<K>;
     /// The memory that the filter says it holds.
