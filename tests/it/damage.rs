@@ -1,0 +1,89 @@
+//! A damaged or foreign file is an error that names the cause, and costs little memory.
+
+use std::fs;
+
+use allocation_counter::measure;
+use cuculus::{CuckooFilter, LoadError};
+
+use crate::support::*;
+
+fn small_files() -> [Vec<u8>; 3] {
+    layouts::growing(60).map(|settings| {
+        let filter = build(settings);
+        insert_all(&filter, 0..60);
+        to_bytes(&filter)
+    })
+}
+
+#[track_caller]
+fn rejection(file: &[u8]) -> LoadError {
+    let mut outcome = None;
+    let used = measure(|| outcome = Some(CuckooFilter::read_from(file)));
+    assert!(used.bytes_max < MIB as u64);
+    outcome.unwrap().unwrap_err()
+}
+
+#[test]
+fn every_prefix_of_a_file_is_truncated() {
+    for file in small_files() {
+        for length in 0..file.len() {
+            let error = rejection(&file[..length]);
+            assert!(matches!(error, LoadError::Truncated), "{length}: {error:?}");
+        }
+    }
+}
+
+#[test]
+fn every_flipped_bit_is_blamed_on_the_part_that_holds_it() {
+    for file in small_files() {
+        let mut causes = Vec::from_iter((0..file.len() * 8).map(|bit| {
+            let mut damaged = file.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            match rejection(&damaged) {
+                LoadError::NotAFilter => "magic",
+                LoadError::UnsupportedVersion { .. } => "version",
+                LoadError::HeaderChecksum => "header",
+                LoadError::BodyChecksum => "body",
+                other => panic!("bit {bit}: {other:?}"),
+            }
+        }));
+        causes.dedup();
+        assert_eq!(causes, ["magic", "version", "header", "body"]);
+    }
+}
+
+#[test]
+fn a_foreign_file_is_not_a_filter() {
+    let text = "one key a line\n".repeat(100);
+    for file in [text.as_bytes(), &[0; 1_000], &[0xff; 1_000]] {
+        assert!(matches!(rejection(file), LoadError::NotAFilter));
+    }
+}
+
+#[test]
+fn load_rejects_bytes_after_the_filter() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, [to_bytes(&fixed(10, 0.01)), vec![0]].concat()).unwrap();
+    let error = CuckooFilter::load(&file).unwrap_err();
+    assert!(matches!(error, LoadError::TrailingBytes), "{error:?}");
+}
+
+#[test]
+fn each_load_error_names_its_cause() {
+    assert_mentions(LoadError::Truncated, &["truncated", "restore"]);
+    assert_mentions(LoadError::NotAFilter, &["not a saved", "path"]);
+    assert_mentions(
+        LoadError::UnsupportedVersion { version: 9 },
+        &["version 9", "upgrade"],
+    );
+    assert_mentions(LoadError::HeaderChecksum, &["header", "checksum"]);
+    assert_mentions(LoadError::BodyChecksum, &["body", "checksum"]);
+    assert_mentions(
+        LoadError::Invalid {
+            reason: "it is odd",
+        },
+        &["invalid", "it is odd"],
+    );
+    assert_mentions(LoadError::TrailingBytes, &["more bytes", "read_from"]);
+    assert_mentions(LoadError::OutOfMemory { bytes: 4_096 }, &["4096 bytes"]);
+}

@@ -1,0 +1,122 @@
+//! A long run with 16 threads, which is off by default:
+//!
+//! ```text
+//! SOAK_SECONDS=1200 cargo test --release --test it soak -- --ignored --nocapture
+//! ```
+
+use std::io::Seek;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use cuculus::CuckooFilter;
+
+use crate::support::calls::Caller;
+use crate::support::churn::during_churn;
+use crate::support::threads::race;
+use crate::support::usage::resident_bytes;
+use crate::support::*;
+
+const DEFAULT_SECONDS: u64 = 1_200;
+const WRITERS: u64 = 12;
+const READERS: u64 = 3;
+/// With the writers and readers, the one thread that copies makes 16.
+const COPIER: u64 = READERS;
+const SPELL: Duration = Duration::from_secs(1);
+/// What the allocator may keep for itself after the first lap.
+const MEMORY_SLACK: usize = 32 * MIB;
+
+/// A filter that lasts the whole soak, so that any drift adds up.
+struct Subject {
+    filter: CuckooFilter,
+    steady: Vec<u64>,
+    churned: usize,
+}
+
+impl Subject {
+    fn new(filter: CuckooFilter, steady: usize, churned: usize) -> Self {
+        let steady = Vec::from_iter(group(0, steady));
+        filter.insert_many(&steady).unwrap();
+        Self {
+            filter,
+            steady,
+            churned,
+        }
+    }
+
+    fn run_spell(&mut self) {
+        let end = Instant::now() + SPELL;
+        let left = during_churn(&self.filter, WRITERS, self.churned, || {
+            race(READERS + 1, |thread| match thread {
+                COPIER => self.copy_until(end),
+                _ => self.read_until(end, thread),
+            });
+        });
+        assert_eq!(self.filter.len(), self.steady.len() + left.len());
+        remove_all(&self.filter, left);
+        // A growable filter has to grow again in its next spell.
+        self.filter.shrink_to_fit();
+        assert_eq!(self.filter.len(), self.steady.len());
+        assert_holds(&self.filter, self.steady.iter().copied());
+    }
+
+    fn read_until(&self, end: Instant, thread: u64) {
+        let mut reader = Caller::for_thread(&self.filter, thread);
+        let batches = self.steady.chunks(256).cycle();
+        for keys in batches.take_while(|_| Instant::now() < end) {
+            reader.assert_holds(keys);
+        }
+    }
+
+    /// Goes through a file: large buffers would linger in each thread's arena, and look like a leak.
+    fn copy_until(&self, end: Instant) {
+        let mut file = tempfile::tempfile().unwrap();
+        while Instant::now() < end {
+            file.rewind().unwrap();
+            self.filter.write_to(&file).unwrap();
+            file.rewind().unwrap();
+            let sample = self.steady.iter().copied().take(10_000);
+            assert_holds(&CuckooFilter::read_from(&file).unwrap(), sample);
+            // Copies stop the kicks, which must be running most of the time.
+            thread::sleep(SPELL / 10);
+        }
+    }
+}
+
+#[test]
+#[ignore = "runs for SOAK_SECONDS, 20 minutes by default"]
+fn sixteen_threads_cause_no_false_negative_drift_or_hang() {
+    let seconds = env::var("SOAK_SECONDS").map_or(DEFAULT_SECONDS, |seconds| {
+        seconds.parse().expect("SOAK_SECONDS is a whole number")
+    });
+    let [tiny_plain, tiny_compact, tiny_tailed] = layouts::bounded(40).map(build);
+    let [large_plain, large_compact, _] = layouts::families(4_000_000).map(build);
+    let mut subjects = [
+        Subject::new(tiny_plain, 20, 48),
+        Subject::new(tiny_compact, 20, 48),
+        Subject::new(tiny_tailed, 20, 96),
+        Subject::new(growable(0, 0.01), 20, 50_000),
+        Subject::new(large_plain, 3_900_000, 100_000),
+        Subject::new(large_compact, 3_900_000, 100_000),
+        Subject::new(growable(1_000, 0.001), 500_000, 500_000),
+    ];
+
+    let start = Instant::now();
+    let mut after_first_lap = None;
+    loop {
+        subjects.iter_mut().for_each(Subject::run_spell);
+        let reported: usize = subjects.iter().map(|s| s.filter.stats().memory_bytes).sum();
+        let resident = resident_bytes();
+        let elapsed = start.elapsed().as_secs();
+        println!("{elapsed} s: {reported} bytes reported, {resident} resident");
+
+        let (first_reported, first_resident) = *after_first_lap.get_or_insert((reported, resident));
+        assert!(reported <= first_reported + MIB, "the filters keep growing");
+        assert!(resident <= first_resident + MEMORY_SLACK, "memory leaks");
+        if elapsed >= seconds {
+            break;
+        }
+    }
+    for subject in subjects {
+        assert_drains(&subject.filter, subject.steady);
+    }
+}
