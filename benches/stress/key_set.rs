@@ -44,7 +44,6 @@ fn pack(keys: impl IntoIterator<Item: AsRef<[u8]>>) -> Vec<Key> {
         bytes.extend_from_slice(key);
         bytes.len() - key.len()..bytes.len()
     };
-
     let ranges: Vec<_> = keys.into_iter().map(|key| append(key.as_ref())).collect();
     let bytes: Key = bytes.leak();
     ranges.into_iter().map(|range| &bytes[range]).collect()
@@ -55,14 +54,10 @@ fn urls(count: usize, seed: u64) -> Vec<Key> {
     const FOLDERS: [&str; 5] = ["products", "users", "v2/orders", "blog/posts", "img"];
     let mut rng = fastrand::Rng::with_seed(seed);
     let url = |id| {
-        let (host, folder) = (
-            HOSTS[rng.usize(..HOSTS.len())],
-            FOLDERS[rng.usize(..FOLDERS.len())],
-        );
-        format!(
-            "https://{host}.example.com/{folder}/{id}?ref={:x}",
-            rng.u32(..)
-        )
+        let host = HOSTS[rng.usize(..HOSTS.len())];
+        let folder = FOLDERS[rng.usize(..FOLDERS.len())];
+        let referrer = rng.u32(..);
+        format!("https://{host}.example.com/{folder}/{id}?ref={referrer:x}")
     };
     pack((0..count).map(url))
 }

@@ -43,8 +43,9 @@ impl<K: BenchKey> Workload<K> {
         threads: usize,
         look_up: impl Fn(&[K]) -> usize + Sync,
     ) -> [f64; 2] {
-        // Whatever was timed last has the caches.
-        look_up(&self.absent[self.absent.len() - LOOK_UPS / 4..]);
+        // Whatever was timed last has the caches, on every core.
+        let warm_up = &self.absent[self.absent.len() - LOOK_UPS / 4..];
+        race(std::iter::repeat_n(warm_up, threads), &look_up);
         [&self.hits, self.misses()].map(|keys| {
             let passes = LOOK_UPS.div_ceil(keys.len());
             let repeat = |keys| (0..passes).map(|_| look_up(keys)).sum::<usize>();
