@@ -1,0 +1,9 @@
+//! Exhaustive models of the protocol on tiny tables. See `README.md`.
+
+include!("../shared/root.rs");
+
+mod calls;
+mod checker;
+mod explore;
+mod models;
+mod tiny;

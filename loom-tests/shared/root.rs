@@ -1,0 +1,31 @@
+// The root of the real crate, with two of its modules replaced. Both test binaries include it.
+
+#[path = "../../src/bucket/mod.rs"]
+mod bucket;
+#[path = "../../src/config/mod.rs"]
+mod config;
+#[path = "../../src/error/mod.rs"]
+mod error;
+#[path = "../../src/filter/mod.rs"]
+mod filter;
+#[path = "../../src/format/mod.rs"]
+mod format;
+#[path = "../../src/growth/mod.rs"]
+mod growth;
+#[path = "../../src/key/mod.rs"]
+mod key;
+#[path = "../../src/masked.rs"]
+mod masked;
+#[path = "../../src/sizing/mod.rs"]
+mod sizing;
+#[path = "../../src/table/mod.rs"]
+mod table;
+
+mod memory;
+mod sync;
+
+pub use crate::bucket::{Family, Layout};
+pub use crate::config::{Builder, Plan};
+pub use crate::error::{BatchError, BuildError, FailedInserts, InsertError, LoadError, MergeError};
+pub use crate::filter::{CuckooFilter, Pinned, Stats};
+pub use crate::key::{Hashed, Key, KeyEncoder};

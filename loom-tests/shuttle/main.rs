@@ -1,0 +1,10 @@
+//! Random schedules of 4 to 8 threads making random calls on the public type. See `README.md`.
+
+include!("../shared/root.rs");
+
+mod checker;
+mod history;
+mod promises;
+mod scenario;
+mod schedules;
+mod worker;

@@ -1,0 +1,96 @@
+//! A random small filter, the keys that threads use on it, and the checks when they have finished.
+
+use fastrand::Rng;
+
+use crate::CuckooFilter;
+use crate::bucket::{Family, Scheme};
+use crate::history::{History, Outcome};
+use crate::key::KeyHasher;
+use crate::promises::KeyHistory;
+use crate::sizing::Settings;
+
+/// Keys are taken from this many evenly spread bands of the hash, one from each. A tag comes from
+/// the top of the hash and has at least 8 bits, so no two keys share one.
+const BANDS: u64 = 64;
+
+/// The keys that half of all calls use, so that threads meet on one key.
+pub(crate) const HOT_KEYS: usize = 3;
+
+pub(crate) struct Scenario {
+    pub(crate) filter: CuckooFilter,
+    pub(crate) keys: Vec<u64>,
+    /// What merges add to the filter.
+    pub(crate) donor: CuckooFilter,
+    pub(crate) donated: Vec<u64>,
+    /// Most scenarios have no `clear`, which would excuse a lost key.
+    pub(crate) clears: bool,
+    pub(crate) history: History,
+}
+
+/// Far smaller than any that the builder gives, so that kicks and resizes are common.
+fn settings(family: Family, rng: &mut Rng) -> Settings {
+    // Tables of more slots would seldom fill.
+    let schemes = Scheme::widest(family).filter(|scheme| scheme.slots() <= 4);
+    let start = rng.u64(1..=3);
+    let (start, top) = match family {
+        Family::Tailed => (start, start << rng.u32(1..=3)),
+        _ => (start + 1, start + 1),
+    };
+    Settings {
+        scheme: rng.choice(Vec::from_iter(schemes)).unwrap(),
+        rate: 1.0,
+        // Outweighs the slack that leaves so small a table no capacity for a merge.
+        load: 100.0,
+        max_kicks: rng.u32(4..32),
+        start,
+        top,
+    }
+}
+
+fn keys_with_distinct_tags(hasher: &KeyHasher, count: usize) -> Vec<u64> {
+    // Every other band is left out, as one tag can straddle two.
+    let band_of = |key: &u64| hasher.hash(key).0 >> (u64::BITS - (2 * BANDS).ilog2());
+    let mut free = Vec::from_iter((0..2 * BANDS).map(|band| band % 2 == 0));
+    let claims_a_band = |key: &u64| std::mem::take(&mut free[band_of(key) as usize]);
+    (0..).filter(claims_a_band).take(count).collect()
+}
+
+impl Scenario {
+    pub(crate) fn new(family: Family, rng: &mut Rng) -> Self {
+        let (hasher, settings) = (KeyHasher::new(rng.u64(..)), settings(family, rng));
+        let filter = CuckooFilter::empty(hasher, settings).unwrap();
+        let keys =
+            keys_with_distinct_tags(&hasher, BANDS.min(settings.slots(settings.top)) as usize);
+        let donor = filter.empty_like().unwrap();
+        let mut donated = rng.choose_multiple(keys.iter().copied(), 2);
+        donated.retain(|key| donor.insert(key).is_ok());
+        Self {
+            filter,
+            keys,
+            donor,
+            donated,
+            clears: rng.u32(..5) == 0,
+            history: History::default(),
+        }
+    }
+
+    /// The copies of each key in a filter that no thread is writing to.
+    pub(crate) fn count_all(&self, filter: &CuckooFilter) -> Vec<Option<Outcome>> {
+        let counts = Vec::from_iter(self.keys.iter().map(|key| filter.count(key)));
+        assert_eq!(filter.len(), counts.iter().sum(), "`len` is exact at rest");
+        Vec::from_iter(counts.into_iter().map(Outcome::Counted).map(Some))
+    }
+
+    /// Checks the whole history, and that each copy that is left can be removed just once.
+    pub(crate) fn check_at_rest(&self) {
+        let filter = &self.filter;
+        self.history.record(&self.keys, || self.count_all(filter));
+        for key in &self.keys {
+            KeyHistory(self.history.of(*key)).check();
+            assert!((0..filter.count(key)).all(|_| filter.remove(key)));
+            assert!(!filter.remove(key) && !filter.contains(key));
+        }
+        // A clone counts the slots that it copies, so this finds an entry that `len` has missed.
+        assert!(filter.is_empty() && filter.clone().is_empty(), "a leak");
+    }
+}
