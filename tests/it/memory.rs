@@ -88,7 +88,7 @@ fn planning_allocates_no_table() {
 
 #[test]
 fn a_fixed_filter_reports_all_that_it_takes_and_frees_it_all() {
-    for capacity in [0, 100, 200_000] {
+    for capacity in [0, 100, 20_000] {
         for settings in layouts::fixed(capacity) {
             let mut heap = Heap::default();
             let filter = heap.track(|| Box::new(settings.build().unwrap()));

@@ -44,11 +44,15 @@ fn a_rate_must_lie_between_zero_and_one() {
     }
 }
 
-/// The number in a message that follows `lead_in`, as a user would copy it.
-fn suggested_rate(settings: &Builder, lead_in: &str) -> f64 {
+/// Tries the rate in the error's field, and the rounded one that a user would copy from its message.
+#[track_caller]
+fn assert_suggested_rate_works(settings: &Builder, smallest: f64) {
     let message = build_error(settings).to_string();
-    let (_, rest) = message.split_once(lead_in).unwrap();
-    rest.split_whitespace().next().unwrap().parse().unwrap()
+    let (_, advice) = message.split_once("; use ").unwrap();
+    let printed = advice.split_whitespace().next().unwrap().parse().unwrap();
+    for rate in [smallest, printed] {
+        settings.clone().false_positive_rate(rate).plan().unwrap();
+    }
 }
 
 #[test]
@@ -61,13 +65,7 @@ fn too_small_a_rate_names_the_smallest() {
                 BuildError::RateTooSmall { smallest, .. },
                 ["rate"]
             );
-            for working in [smallest, suggested_rate(&settings, "; use ")] {
-                settings
-                    .clone()
-                    .false_positive_rate(working)
-                    .plan()
-                    .unwrap();
-            }
+            assert_suggested_rate_works(&settings, smallest);
         }
     }
 }
@@ -140,13 +138,7 @@ fn a_layout_too_narrow_for_the_rate_names_the_rate_that_it_keeps() {
         BuildError::LayoutMissesRate { smallest, .. },
         ["plain 8x8", "fingerprint_bits"]
     );
-    for working in [smallest, suggested_rate(&settings, "; use ")] {
-        settings
-            .clone()
-            .false_positive_rate(working)
-            .plan()
-            .unwrap();
-    }
+    assert_suggested_rate_works(&settings, smallest);
 }
 
 #[test]
@@ -160,6 +152,16 @@ fn too_few_kicks_for_small_buckets_names_enough() {
     insert_all(&build(settings.max_kicks(needed)), 0..100_000);
 }
 
+#[test]
+fn the_largest_usize_is_no_capacity() {
+    for make in [CuckooFilter::new, CuckooFilter::growable] {
+        let error = make(usize::MAX, 0.001).unwrap_err();
+        assert_mentions(error, &["capacity"]);
+    }
+}
+
+// With 32 bits, memory runs out before the table's addressing does.
+#[cfg(target_pointer_width = "64")]
 #[test]
 fn too_large_a_capacity_names_the_largest() {
     let setters = [Builder::capacity, Builder::max_capacity];

@@ -1,6 +1,9 @@
 //! Threads racing on one filter, mostly in tables so small that kicks and resizes are the usual path.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use cuculus::CuckooFilter;
 
@@ -160,22 +163,39 @@ fn exactly_one_thread_wins_each_key_when_none_collide() {
 
 #[test]
 fn insert_if_absent_and_remove_work_as_a_lock() {
-    for filter in [fixed(40, 1e-8), growable(0, 1e-7)] {
-        let holders = AtomicU64::new(0);
-        let left = during_churn(&filter, 1, 45, || {
-            race(4, |thread| {
-                let mut caller = Caller::for_thread(&filter, thread);
-                for _ in 0..300_000 {
-                    if caller.insert_if_absent(&[0]) == [Ok(true)] {
-                        assert_eq!(holders.fetch_add(1, Ordering::Relaxed), 0);
-                        caller.assert_holds(&[0]);
-                        holders.fetch_sub(1, Ordering::Relaxed);
-                        caller.remove_all(&[0]);
-                    }
+    for filter in layouts::families(0).map(build) {
+        let held = AtomicBool::new(false);
+        // Rivals that pick the same bucket just fail a CAS. They pick different ones only if other
+        // keys come and go while one of them is preempted in the middle of its call.
+        let contend = |neighbours: Range<u64>| {
+            let inserted = Vec::from_iter(neighbours.filter(|key| filter.insert(key).is_ok()));
+            let won = filter.insert_if_absent("lock") == Ok(true);
+            assert!(!(won && held.swap(true, Ordering::Relaxed)), "two holders");
+            remove_all(&filter, inserted);
+            won
+        };
+        let release = || {
+            held.store(false, Ordering::Relaxed);
+            assert!(filter.remove("lock"));
+        };
+        beside(
+            2,
+            |_, sleeper| {
+                while sleeper.goes_on() {
+                    contend(0..0).then(release);
                 }
-            });
-        });
-        assert_drains(&filter, left);
+            },
+            || {
+                for round in 0..1_500 {
+                    // Each waking preempts a rival.
+                    let won = contend(group(round, 8));
+                    thread::sleep(Duration::from_micros(20));
+                    won.then(release);
+                    thread::sleep(Duration::from_micros(20));
+                }
+            },
+        );
+        assert!(filter.is_empty());
     }
 }
 
