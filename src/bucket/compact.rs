@@ -40,24 +40,19 @@ static RANK_TERMS: [RankTerms; MAX_SLOTS] = {
 pub(crate) struct Compact {
     lanes: Lanes,
     tags: u64,
+    ranks: u64,
     /// For each rank, its tops, each in its own lane.
     tops_by_rank: Masked<&'static [u64]>,
-    /// One row for each lane.
-    rank_terms: &'static [RankTerms],
-    ranks: u64,
+    /// Compiled for each layout: with constant shifts they are half as long.
+    add: fn(u64, u64, Entry) -> u64,
+    take: fn(u64, u64, LaneSet) -> u64,
 }
 
 macro_rules! compact {
     ($slots:literal slots, $low_bits:literal low bits, $tops:literal tops) => {{
-        const RANK_BITS: u32 = u64::BITS - $slots * $low_bits;
-        static TOPS: [u64; 1 << RANK_BITS] = list_tops($slots, $low_bits, RANK_BITS);
-        Compact::new(
-            Lanes::new($slots, $low_bits, RANK_BITS),
-            $slots,
-            $low_bits,
-            $tops,
-            &TOPS,
-        )
+        type Layout = Shape<$slots, $low_bits>;
+        static TOPS: [u64; 1 << Layout::RANK_BITS] = Layout::list_tops();
+        Layout::codec($tops, &TOPS)
     }};
 }
 
@@ -70,72 +65,76 @@ static LAYOUTS: [Compact; 6] = [
     compact!(3 slots, 19 low bits, 8 tops),
 ];
 
-/// The first `N` falling sequences in order of rank: 000, 100, 110, 111, 200, 210 and so on.
-const fn list_tops<const N: usize>(slots: u32, width: u32, start: u32) -> [u64; N] {
-    let mask = (1 << width) - 1;
-    let mut list = [0; N];
-    let mut rank = 1;
-    while rank < N {
-        // Raise the last lane that is below the one before it, and clear those after it.
-        let tops = list[rank - 1];
-        let mut shift = start + (slots - 1) * width;
-        while shift > start && (tops >> shift) & mask == (tops >> (shift - width)) & mask {
-            shift -= width;
+/// A compact layout, as the compiler knows it.
+struct Shape<const SLOTS: u32, const LOW_BITS: u32>;
+
+impl<const SLOTS: u32, const LOW_BITS: u32> Shape<SLOTS, LOW_BITS> {
+    const RANK_BITS: u32 = u64::BITS - SLOTS * LOW_BITS;
+    const LANES: Lanes = Lanes::new(SLOTS, LOW_BITS, Self::RANK_BITS);
+    const FIRST_ROW: usize = MAX_SLOTS - SLOTS as usize;
+
+    const fn codec(tops: usize, list: &'static [u64]) -> Compact {
+        let ranks = RANK_TERMS[Self::FIRST_ROW][tops] as u64;
+        assert!(ranks <= list.len() as u64);
+        Compact {
+            lanes: Self::LANES,
+            tags: ((tops as u64) << LOW_BITS) - Tag::FIRST.0,
+            ranks,
+            tops_by_rank: Masked::from_static(list),
+            add: Self::add,
+            take: Self::take,
         }
-        list[rank] = (tops & (u64::MAX >> (u64::BITS - shift - width))) + (1 << shift);
-        rank += 1;
     }
-    list
+
+    /// The first `N` falling sequences in order of rank: 000, 100, 110, 111, 200, 210 and so on.
+    const fn list_tops<const N: usize>() -> [u64; N] {
+        let mut list = [0; N];
+        let mut rank = 1;
+        while rank < N {
+            // Raise the last lane that is below the one before it, and clear those after it.
+            let tops = list[rank - 1];
+            let steps = tops ^ (tops << LOW_BITS);
+            let mut shift = u64::BITS - LOW_BITS;
+            while shift > Self::RANK_BITS && steps >> shift == 0 {
+                shift -= LOW_BITS;
+            }
+            list[rank] = (tops & (u64::MAX >> (u64::BITS - shift - LOW_BITS))) + (1 << shift);
+            rank += 1;
+        }
+        list
+    }
+
+    fn add(word: u64, tops: u64, entry: Entry) -> u64 {
+        let (lanes, top) = (Self::LANES, entry.0 >> LOW_BITS);
+        // Going in before equal tops keeps the empty lanes, whose top is 0, at the end.
+        let at = lanes.at_most(tops, top);
+        let lows = lanes.insert(word, at, lanes.truncate(entry.0));
+        Self::pack(lows, lanes.insert(tops, at, top))
+    }
+
+    fn take(word: u64, tops: u64, at: LaneSet) -> u64 {
+        Self::pack(Self::LANES.delete(word, at), Self::LANES.delete(tops, at))
+    }
+
+    /// The lanes of `lows` over the rank of `tops`.
+    #[inline(always)]
+    fn pack(lows: u64, tops: u64) -> u64 {
+        let term = |index: u32| {
+            let top = Self::LANES.get(tops, Self::LANES.nth(index)) as usize % MAX_TOPS;
+            u64::from(RANK_TERMS[Self::FIRST_ROW + index as usize][top])
+        };
+        (lows >> Self::RANK_BITS << Self::RANK_BITS) + (0..SLOTS).map(term).sum::<u64>()
+    }
 }
 
 impl Compact {
-    const fn new(
-        lanes: Lanes,
-        slots: usize,
-        width: u32,
-        tops: usize,
-        list: &'static [u64],
-    ) -> Self {
-        let rank_terms = RANK_TERMS.split_at(MAX_SLOTS - slots).1;
-        let ranks = rank_terms[0][tops] as u64;
-        assert!(ranks <= list.len() as u64);
-        Self {
-            lanes,
-            tags: ((tops as u64) << width) - Tag::FIRST.0,
-            tops_by_rank: Masked::from_static(list),
-            rank_terms,
-            ranks,
-        }
-    }
-
     pub(crate) fn with_slots(slots: u32) -> Option<Self> {
-        LAYOUTS
-            .iter()
-            .find(|codec| codec.lanes.count() == slots)
-            .copied()
+        LAYOUTS.iter().find(|codec| codec.lanes.count() == slots).copied()
     }
 
     #[inline(always)]
     fn tops(&self, word: u64) -> u64 {
         *self.tops_by_rank.get(word)
-    }
-
-    #[inline(always)]
-    fn top(&self, entry: Entry) -> u64 {
-        entry.0 >> self.lanes.width()
-    }
-
-    /// The lanes of `lows` over the rank of `tops`.
-    #[inline(always)]
-    fn pack(&self, lows: u64, tops: u64) -> u64 {
-        let rank_mask = self.tops_by_rank.mask();
-        let mut tops = tops >> rank_mask.trailing_ones();
-        let mut rank = 0;
-        for terms in self.rank_terms {
-            rank += u64::from(terms[tops as usize % MAX_TOPS]);
-            tops >>= self.lanes.width();
-        }
-        lows & !rank_mask | rank
     }
 }
 
@@ -152,17 +151,12 @@ impl Codec for Compact {
 
     #[inline(always)]
     fn add(&self, word: u64, entry: Entry) -> u64 {
-        let (lanes, tops, top) = (&self.lanes, self.tops(word), self.top(entry));
-        // Going in before equal tops keeps the empty lanes, whose top is 0, at the end.
-        let at = lanes.at_most(tops, top);
-        let lows = lanes.insert(word, at, lanes.truncate(entry.0));
-        self.pack(lows, lanes.insert(tops, at, top))
+        (self.add)(word, self.tops(word), entry)
     }
 
     #[inline(always)]
     fn take(&self, word: u64, at: LaneSet) -> u64 {
-        let tops = self.lanes.delete(self.tops(word), at);
-        self.pack(self.lanes.delete(word, at), tops)
+        (self.take)(word, self.tops(word), at)
     }
 
     #[inline(always)]
@@ -174,7 +168,7 @@ impl Codec for Compact {
     #[inline(always)]
     fn differences(&self, word: u64, entry: Entry) -> u64 {
         let lows = word ^ self.lanes.repeat(self.lanes.truncate(entry.0));
-        let tops = self.tops(word) ^ self.lanes.repeat(self.top(entry));
+        let tops = self.tops(word) ^ self.lanes.repeat(entry.0 >> self.lanes.width());
         lows | tops
     }
 

@@ -205,5 +205,6 @@ pub(crate) trait Codec: Copy {
 fn first_slot(found: Pair<LaneSet>) -> Option<Slot> {
     let side = Side::right_if(found.left.is_empty());
     let lanes = found.get(side);
-    (!lanes.is_empty()).then_some(Slot { side, lanes })
+    // Testing `lanes` instead would compile to a branch on the side.
+    (found.left.0 | found.right.0 != 0).then_some(Slot { side, lanes })
 }
