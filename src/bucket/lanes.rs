@@ -27,7 +27,7 @@ pub(crate) struct LaneSet(pub(super) u64);
 
 impl LaneSet {
     #[inline(always)]
-    pub(crate) fn is_empty(self) -> bool {
+    pub(crate) const fn is_empty(self) -> bool {
         self.0 == 0
     }
 
@@ -40,7 +40,7 @@ impl LaneSet {
 
     /// Every bit from the bottom of the word to the top of the first lane in the set.
     #[inline(always)]
-    fn through_first(self) -> u64 {
+    const fn through_first(self) -> u64 {
         self.0 ^ self.0.wrapping_sub(1)
     }
 }
@@ -66,12 +66,12 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub(crate) fn count(&self) -> u32 {
+    pub(crate) const fn count(&self) -> u32 {
         self.count
     }
 
     #[inline(always)]
-    pub(crate) fn width(&self) -> u32 {
+    pub(crate) const fn width(&self) -> u32 {
         self.width
     }
 
@@ -82,18 +82,18 @@ impl Lanes {
 
     /// `value` in every lane.
     #[inline(always)]
-    pub(super) fn repeat(&self, value: u64) -> u64 {
+    pub(super) const fn repeat(&self, value: u64) -> u64 {
         value.wrapping_mul(self.ones)
     }
 
     /// The bits of `value` that fit in a lane.
     #[inline(always)]
-    pub(super) fn truncate(&self, value: u64) -> u64 {
+    pub(super) const fn truncate(&self, value: u64) -> u64 {
         value & self.value_mask
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, word: u64, lane: Lane) -> u64 {
+    pub(super) const fn get(&self, word: u64, lane: Lane) -> u64 {
         self.truncate(word >> lane.0)
     }
 
@@ -105,7 +105,7 @@ impl Lanes {
 
     /// Lane number `index`.
     #[inline(always)]
-    pub(super) fn nth(&self, index: u32) -> Lane {
+    pub(super) const fn nth(&self, index: u32) -> Lane {
         Lane(self.start + index * self.width)
     }
 
@@ -142,7 +142,7 @@ impl Lanes {
 
     /// The lanes that hold at most `limit`. It and all the values must leave the high bit clear.
     #[inline(always)]
-    pub(super) fn at_most(&self, word: u64, limit: u64) -> LaneSet {
+    pub(super) const fn at_most(&self, word: u64, limit: u64) -> LaneSet {
         LaneSet(((self.repeat(limit) | self.highs) - word) & self.highs)
     }
 
@@ -166,14 +166,14 @@ impl Lanes {
 
     /// Drops the first lane of `set`, and moves the later lanes down.
     #[inline(always)]
-    pub(super) fn delete(&self, word: u64, set: LaneSet) -> u64 {
+    pub(super) const fn delete(&self, word: u64, set: LaneSet) -> u64 {
         let through = set.through_first();
         (word & (through >> self.width)) | ((word & !through) >> self.width)
     }
 
     /// Puts `value` in the first lane of `set`, and moves that lane and the later ones up.
     #[inline(always)]
-    pub(super) fn insert(&self, word: u64, set: LaneSet, value: u64) -> u64 {
+    pub(super) const fn insert(&self, word: u64, set: LaneSet, value: u64) -> u64 {
         let before = set.through_first() >> self.width;
         (word & before) | (value * (before + 1)) | ((word & !before) << self.width)
     }

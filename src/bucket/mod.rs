@@ -8,6 +8,7 @@ mod lanes;
 mod layout;
 mod pair;
 mod plain;
+mod ranks;
 mod tailed;
 
 pub(crate) use self::compact::Compact;
@@ -61,9 +62,9 @@ pub(crate) trait Codec: Copy {
         word << self.lanes().width() | entry.0
     }
 
-    /// The bucket without the first lane of `lanes`.
+    /// The bucket without the first lane of `lanes`, whose entry matches `key`.
     #[inline(always)]
-    fn take(&self, word: u64, lanes: LaneSet) -> u64 {
+    fn take(&self, word: u64, lanes: LaneSet, _key: Entry) -> u64 {
         self.lanes().delete(word, lanes)
     }
 
@@ -177,7 +178,7 @@ pub(crate) trait Codec: Copy {
     #[inline(always)]
     fn without(&self, word: u64, entry: Entry) -> Option<u64> {
         let lanes = self.find(word, entry);
-        (!lanes.is_empty()).then(|| self.take(word, lanes))
+        (!lanes.is_empty()).then(|| self.take(word, lanes, entry))
     }
 
     /// The bucket with one copy of `old` changed to `new`, if it has one.

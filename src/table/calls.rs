@@ -69,15 +69,15 @@ impl Call for InsertIfAbsent {
     #[inline(always)]
     fn attempt<V: View>(view: &V, place: Place<'_>) -> Result<Self::Output, Setback> {
         let table = view.table();
-        if table.codec.matches(place.buckets.map(read), place.entry) {
+        let words = place.buckets.map(read);
+        if table.codec.matches(words, place.entry) {
             return Ok(Ok(false));
         }
         // A rival in an older table holds that table's lock. It writes before the bucket migrates,
         // and so is seen below, or else its write fails.
         let _claim = table.stripes.claim(table.codec.tag(place.entry));
-        let words = observe(&table, place).complete(table, place)?;
-        if table.codec.matches(words, place.entry) {
-            return Ok(Ok(false));
+        if observe(&table, place).complete(table, place)? != words {
+            return Err(Setback::Retry);
         }
         table.add(place, words).map(|()| Ok(true))
     }
@@ -103,7 +103,7 @@ impl Call for Remove {
         if !try_write(
             place.buckets.get(slot.side),
             word,
-            codec.take(word, slot.lanes),
+            codec.take(word, slot.lanes, place.entry),
         ) {
             return Err(Setback::Retry);
         }
