@@ -64,11 +64,8 @@ static LAYOUTS: [Compact; 6] = [
 ];
 
 impl Compact {
-    pub(crate) fn with_slots(slots: u32) -> Option<Self> {
-        LAYOUTS
-            .iter()
-            .find(|codec| codec.lanes.count() == slots)
-            .copied()
+    pub(crate) fn with_slots(slots: u32) -> Option<&'static Self> {
+        LAYOUTS.iter().find(|codec| codec.lanes.count() == slots)
     }
 
     #[inline(always)]
@@ -138,7 +135,7 @@ impl Codec for Compact {
     }
 
     #[inline(always)]
-    fn is_well_formed(&self, word: u64) -> bool {
-        self.rank(word) < self.ranks
+    fn own_flaws(&self, word: u64) -> u64 {
+        (self.rank(word) >= self.ranks).into()
     }
 }

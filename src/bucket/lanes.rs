@@ -111,7 +111,7 @@ impl Lanes {
 
     /// Whether the last lane, and everything above it, is zero.
     #[inline(always)]
-    pub(super) fn last_is_zero(&self, word: u64) -> bool {
+    pub(crate) fn last_is_zero(&self, word: u64) -> bool {
         word < self.last_one
     }
 
@@ -158,10 +158,16 @@ impl Lanes {
         self.sum(set.0 >> (self.width - 1)) as u32
     }
 
-    /// Whether `set` is lanes `0..n` for some `n`.
+    /// The lanes that are missing from `set`, though the next one is in it.
     #[inline(always)]
-    pub(super) fn is_prefix(&self, set: LaneSet) -> bool {
-        (set.0 >> self.width) & self.highs & !set.0 == 0
+    pub(super) fn gaps(&self, set: LaneSet) -> LaneSet {
+        LaneSet((set.0 >> self.width) & self.highs & !set.0)
+    }
+
+    /// The bits of `word` above the last lane.
+    #[inline(always)]
+    pub(super) fn excess(&self, word: u64) -> u64 {
+        word & (self.last_one << self.width).wrapping_neg()
     }
 
     /// Drops the first lane of `set`, and moves the later lanes down.

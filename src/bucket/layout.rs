@@ -44,7 +44,7 @@ impl fmt::Display for Layout {
 #[derive(Clone, Copy)]
 pub(crate) enum Scheme {
     Plain(Plain),
-    Compact(Compact),
+    Compact(&'static Compact),
     Tailed(Tailed),
 }
 

@@ -131,15 +131,15 @@ pub(crate) trait Codec: Copy {
         false
     }
 
-    /// Whether the word keeps the rules that are this layout's own.
-    fn is_well_formed(&self, word: u64) -> bool;
+    /// Not zero if the word breaks a rule that is this layout's own.
+    fn own_flaws(&self, word: u64) -> u64;
 
-    /// Whether a table at rest could hold this word.
+    /// Zero just if a table at rest could hold this word. A number, so that a loop can gather the
+    /// flaws of many words without a branch.
     #[inline(always)]
-    fn is_valid(&self, word: u64) -> bool {
-        self.is_well_formed(word)
-            & self.lanes().is_prefix(self.occupied(word))
-            & self.find(word, self.held()).is_empty()
+    fn flaws(&self, word: u64) -> u64 {
+        let gaps = self.lanes().gaps(self.occupied(word));
+        self.own_flaws(word) | gaps.0 | self.find(word, self.held()).0
     }
 
     /// A number that is larger for a bucket with more entries.
@@ -161,6 +161,14 @@ pub(crate) trait Codec: Copy {
     #[inline(always)]
     fn has_room(&self, word: u64) -> bool {
         self.lanes().last_is_zero(self.fill(word))
+    }
+
+    #[inline(always)]
+    fn has_room_for_two(&self, word: u64) -> bool {
+        self.has_room(word)
+            && self
+                .lanes()
+                .last_is_zero(self.fill(word) << self.lanes().width())
     }
 
     #[inline(always)]

@@ -37,7 +37,7 @@ impl Codec for Plain {
     }
 
     #[inline(always)]
-    fn is_well_formed(&self, word: u64) -> bool {
-        self.lanes.last_is_zero(word >> self.lanes.width())
+    fn own_flaws(&self, word: u64) -> u64 {
+        self.lanes.excess(word)
     }
 }

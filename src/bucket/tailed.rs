@@ -173,13 +173,11 @@ impl Codec for Tailed {
     }
 
     #[inline(always)]
-    fn is_well_formed(&self, word: u64) -> bool {
+    fn own_flaws(&self, word: u64) -> u64 {
         let fields = self.tag_ones - self.lanes.repeat(1);
-        let occupied = self.occupied(word);
         let with_sentinel = self.lanes.nonzero(word & fields);
         let with_key_tag = self.lanes.nonzero(word & !(fields | self.tag_ones));
-        (with_sentinel == occupied)
-            & (with_key_tag == occupied)
-            & self.lanes.last_is_zero(word >> self.lanes.width())
+        let malformed = self.occupied(word).0 ^ (with_sentinel.0 & with_key_tag.0);
+        malformed | self.lanes.excess(word)
     }
 }

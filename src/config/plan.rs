@@ -3,6 +3,8 @@ use crate::bucket::Layout;
 use crate::sizing::Settings;
 
 /// What a [`Builder`](crate::Builder) would build. See [`Builder::plan`](crate::Builder::plan).
+///
+/// On a 32-bit platform, a figure that does not fit in a `usize` reads as `usize::MAX`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Plan {
@@ -18,7 +20,8 @@ pub struct Plan {
     pub max_memory_bytes: usize,
     /// The share of slots in use at `capacity`.
     pub load_factor: f64,
-    /// The most that the rate can be, up to `max_capacity`.
+    /// The most that the rate is expected to be, up to `max_capacity`. It keeps a margin of 7% or
+    /// more under the rate asked for.
     pub false_positive_rate: f64,
 }
 

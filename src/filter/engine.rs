@@ -37,7 +37,7 @@ impl Engine {
     pub(super) fn new<S: TableSource>(settings: Settings, source: S) -> Result<Self, S::Error> {
         Ok(match settings.scheme {
             Scheme::Plain(codec) => Self::Plain(source.table(codec)?),
-            Scheme::Compact(codec) => Self::Compact(source.table(codec)?),
+            Scheme::Compact(codec) => Self::Compact(source.table(*codec)?),
             Scheme::Tailed(codec) => Self::Growable(Growable::new(source.table(codec)?, settings)),
         })
     }

@@ -25,7 +25,7 @@ use crate::error::{BuildError, OutOfMemory};
 use crate::growth::Growable;
 use crate::key::KeyHasher;
 use crate::sizing::Settings;
-use crate::table::{Blueprint, Store, Table};
+use crate::table::{Blueprint, STRUCT_BYTES, Store, Table};
 
 /// A set that threads share, which answers "definitely absent" or "maybe present".
 ///
@@ -36,6 +36,8 @@ pub struct CuckooFilter {
     engine: Engine,
     settings: Settings,
 }
+
+const _: () = assert!(size_of::<CuckooFilter>() as u64 <= STRUCT_BYTES);
 
 impl CuckooFilter {
     /// A filter of fixed size: the smallest in which `capacity` distinct keys fit, with a

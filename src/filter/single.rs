@@ -25,8 +25,10 @@ impl CuckooFilter {
 
     /// Adds one copy of the key, so that each insert can be matched by one remove.
     ///
-    /// A key can have 4 to 16 copies, two for each slot in a bucket, and copies crowd out other
-    /// keys. For keys that repeat often, use [`insert_if_absent`](Self::insert_if_absent).
+    /// A key can have two copies for each slot in a bucket, which makes 4 to 16. Copies share their
+    /// buckets, so many repeated keys can be refused before the filter reaches its capacity,
+    /// soonest at the smallest rates, where buckets have two slots. For keys that repeat, use
+    /// [`insert_if_absent`](Self::insert_if_absent).
     ///
     /// ```
     /// let filter = cuculus::CuckooFilter::new(1_000, 0.001)?;

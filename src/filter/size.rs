@@ -24,7 +24,8 @@ impl CuckooFilter {
     /// How many distinct keys are promised to fit, for a growable filter before it next grows.
     ///
     /// A fixed filter takes a few more until it really is full, but past its capacity the
-    /// false-positive rate is no longer promised.
+    /// false-positive rate is no longer promised. A growable filter may also fill a little further
+    /// before it grows, and then reports its length here.
     #[must_use]
     pub fn capacity(&self) -> usize {
         with_store!(&self.engine, |store| saturating_usize(
@@ -53,7 +54,7 @@ impl CuckooFilter {
     }
 
     /// Gives back the memory that a growable filter no longer needs. It keeps every key, the rate
-    /// and the ceiling.
+    /// and the ceiling, and may go below the starting capacity.
     ///
     /// The smaller table is filled before the larger is freed. Nothing happens to a fixed filter,
     /// or if the system refuses the smaller table.

@@ -13,7 +13,7 @@ use crate::bucket::Codec;
 use crate::error::LoadError;
 use crate::format::{Header, read_body, write_body};
 use crate::key::KeyHasher;
-use crate::table::{Blueprint, Store, Table};
+use crate::table::{Store, Table};
 
 impl CuckooFilter {
     /// Writes the filter in a portable, checksummed format, and flushes `writer`. What is written
@@ -95,34 +95,25 @@ impl CuckooFilter {
 
     fn write(&self, writer: &mut dyn Write) -> io::Result<()> {
         with_store!(&self.engine, |store| store.exclusively(|gate| {
-            let half = gate.table().blueprint().half;
-            let checksum = Header {
-                seed: self.seed(),
-                settings: self.settings,
-                half,
-            }
-            .write(writer)?;
-            write_body(&gate.freeze(), checksum, writer)
+            let header = Header::of(gate.table(), self.settings, self.seed());
+            write_body(&gate.freeze(), header.write(writer)?, writer)
         }))
     }
 
     fn read(reader: &mut dyn Read) -> Result<Self, LoadError> {
-        let (
-            Header {
-                seed,
-                settings,
-                half,
+        let (header, checksum) = Header::read(reader)?;
+        let Header { seed, settings, .. } = header;
+        let engine = Engine::new(
+            settings,
+            Body {
+                header,
+                checksum,
+                reader,
             },
-            checksum,
-        ) = Header::read(reader)?;
-        let body = Body {
-            blueprint: settings.blueprint(half),
-            checksum,
-            reader,
-        };
+        )?;
         Ok(Self {
             hasher: KeyHasher::new(seed),
-            engine: Engine::new(settings, body)?,
+            engine,
             settings,
         })
     }
@@ -130,7 +121,7 @@ impl CuckooFilter {
 
 /// What follows a header.
 struct Body<'r> {
-    blueprint: Blueprint,
+    header: Header,
     checksum: Hasher,
     reader: &'r mut dyn Read,
 }
@@ -139,6 +130,6 @@ impl TableSource for Body<'_> {
     type Error = LoadError;
 
     fn table<C: Codec>(self, codec: C) -> Result<Table<C>, LoadError> {
-        read_body(codec, self.blueprint, self.checksum, self.reader)
+        read_body(codec, &self.header, self.checksum, self.reader)
     }
 }

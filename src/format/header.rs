@@ -1,14 +1,14 @@
-//! The 72 bytes that say what kind of filter follows.
+//! The 88 bytes that say what kind of filter follows.
 
 use std::io::{self, Read, Write};
 
 use crc32fast::Hasher;
 
 use super::{read_array, require};
-use crate::bucket::{Family, Scheme};
+use crate::bucket::{Codec, Family, Scheme};
 use crate::error::LoadError;
 use crate::sizing::{MAX_HALF, SIZE_BITS, Settings};
-use crate::table::MAX_KICKS;
+use crate::table::{MAX_KICKS, Table};
 
 const MAGIC: &[u8; 8] = b"\x89CUCULUS";
 const VERSION: u32 = 1;
@@ -17,7 +17,7 @@ const HASH_ALGORITHM: u8 = 1;
 /// In the order of their numbers.
 const FAMILIES: [Family; 3] = [Family::Plain, Family::Compact, Family::Tailed];
 /// From after the version to before the checksum.
-const FIELD_BYTES: usize = 56;
+const FIELD_BYTES: usize = 72;
 /// No builder goes this low, and a growable table that did would double at every kick.
 const MIN_LOAD: f64 = 0.01;
 
@@ -26,9 +26,25 @@ pub(crate) struct Header {
     pub(crate) settings: Settings,
     /// The buckets in each half of the table.
     pub(crate) half: u64,
+    /// When the save began. Writers may have changed it since, so a loader counts for itself.
+    pub(crate) len: u64,
+    pub(crate) twins: u64,
 }
 
 impl Header {
+    pub(crate) fn of<C: Codec>(table: &Table<C>, settings: Settings, seed: u64) -> Self {
+        let (half, census) = (table.blueprint().half, table.tally().census());
+        // Under racing writes the sum of the counters can be a little off, either way.
+        let len = census.len().min(settings.slots(half));
+        Self {
+            seed,
+            settings,
+            half,
+            len,
+            twins: census.twin_count(),
+        }
+    }
+
     /// Returns the running checksum. The body carries it on, so it fits no other header.
     pub(crate) fn write(&self, writer: &mut dyn Write) -> io::Result<Hasher> {
         let Settings {
@@ -50,6 +66,8 @@ impl Header {
         ];
         let numbers = [
             self.seed,
+            self.len,
+            self.twins,
             self.half,
             start,
             top,
@@ -106,7 +124,8 @@ impl Header {
                 reason: "its layout is unknown",
             })?;
         let mut number = || read_array(fields).map(u64::from_le_bytes);
-        let (seed, half, start, top) = (number()?, number()?, number()?, number()?);
+        let (seed, len, twins) = (number()?, number()?, number()?);
+        let (half, start, top) = (number()?, number()?, number()?);
         let (rate, load) = (f64::from_bits(number()?), f64::from_bits(number()?));
         let max_kicks = u32::from_le_bytes(read_array(fields)?);
         let settings = Settings {
@@ -121,6 +140,8 @@ impl Header {
             seed,
             settings,
             half,
+            len,
+            twins,
         })
     }
 
@@ -156,6 +177,12 @@ impl Header {
         require(
             leads_to_top(start) && leads_to_top(self.half),
             "its sizes contradict each other",
+        )?;
+        let slots = self.settings.slots(self.half);
+        require(self.len <= slots, "its length is more than its slots")?;
+        require(
+            self.twins == 0 || self.settings.grows(),
+            "it is fixed, yet has twins",
         )
     }
 }

@@ -53,6 +53,7 @@ impl SnapshotView<'_> {
             self.owner
                 .snapshot
                 .store(Snapshot::settled(Arc::clone(current)));
+            current.prefer_huge_pages();
         }
     }
 

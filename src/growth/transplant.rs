@@ -7,7 +7,7 @@
 use std::ops::RangeInclusive;
 
 use super::Growable;
-use crate::bucket::{Codec, Tail, Tailed};
+use crate::bucket::{Codec, Pair, Tail, Tailed};
 use crate::error::{InsertError, MergeError};
 use crate::table::{Census, Exclusive, Resident, Store, Table};
 
@@ -54,9 +54,15 @@ impl Scale {
     }
 }
 
-/// The entries of `source`, as a table with `half` buckets a side would hold them.
-fn transplant(source: &Table<Tailed>, half: u64) -> impl Iterator<Item = Resident> + Clone {
-    let (codec, scale) = (source.codec(), Scale::new(source.blueprint().half, half));
+/// The entries of `source`, as `target` would hold them, each on the side where it was.
+fn transplant(
+    source: &Table<Tailed>,
+    target: &Table<Tailed>,
+) -> impl Iterator<Item = Resident> + Clone {
+    let (codec, scale) = (
+        source.codec(),
+        Scale::new(source.blueprint().half, target.blueprint().half),
+    );
     source.residents().flat_map(move |resident| {
         let left = resident.bucket.min(source.other_bucket(resident)) as u64;
         let (tag, tail) = (codec.tag(resident.entry), codec.tail(resident.entry));
@@ -74,15 +80,24 @@ fn transplant(source: &Table<Tailed>, half: u64) -> impl Iterator<Item = Residen
             0
         };
         let len = finest - dropped;
-        (first >> dropped..(last >> dropped) + 1).map(move |cell| Resident {
-            entry: codec.with_tail(
+        let side = source.side_of(resident.bucket);
+        (first >> dropped..(last >> dropped) + 1).map(move |cell| {
+            let entry = codec.with_tail(
                 tag,
                 Tail {
                     bits: cell & ((1 << len) - 1),
                     len,
                 },
-            ),
-            bucket: (cell >> len) as usize,
+            );
+            let left = (cell >> len) as usize;
+            let right = target.other_bucket(Resident {
+                entry,
+                bucket: left,
+            });
+            Resident {
+                entry,
+                bucket: Pair { left, right }.get(side),
+            }
         })
     })
 }
@@ -104,7 +119,7 @@ impl Growable {
     ) -> Result<(), Misfit> {
         let half = target.blueprint().half;
         let mut added = Census::default();
-        transplant(source, half).for_each(|resident| added += target.census_of(resident.entry));
+        transplant(source, target).for_each(|resident| added += target.census_of(resident.entry));
         let mut total = target.tally().census();
         total += added;
         if self.settings.reachable(total, half) < Some(reach) {
@@ -119,7 +134,7 @@ impl Growable {
     /// Adds all the entries of a table that nobody writes to, or else none.
     pub(crate) fn merge(&self, source: &Table<Tailed>) -> Result<(), MergeError> {
         let mut slots = source.tally().census().len();
-        loop {
+        while slots > 0 {
             self.reserve(slots)?;
             let outcome = self.exclusively(|gate| {
                 self.check_fit(source, gate.table(), gate.table().blueprint().half)?;
@@ -131,6 +146,7 @@ impl Growable {
                 Err(Misfit::Room(needed)) => slots = needed,
             }
         }
+        Ok(())
     }
 
     /// Moves to the smallest table that keeps the entries, the rate and the ceiling.
@@ -165,6 +181,6 @@ impl Growable {
 }
 
 fn pour(source: &Table<Tailed>, target: &Exclusive<'_, Tailed>) -> Result<(), InsertError> {
-    let cells = transplant(source, target.table().blueprint().half);
+    let cells = transplant(source, target.table());
     target.pour(cells, source.tally().census().len())
 }

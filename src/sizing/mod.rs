@@ -20,6 +20,9 @@ pub(crate) const RATE_MARGIN: f64 = 0.93;
 /// The chance allowed, in one table filled to capacity, that a class outnumbers its slots.
 const CLASS_OVERFLOW_RISK: f64 = 2e-7;
 
+/// The same chance for each insert, while keys come and go at capacity. It binds in small tables.
+const CHURN_OVERFLOW_RISK: f64 = 1e-12;
+
 /// Two keys with the same hash are a false positive in any table.
 const HASHES: f64 = u64::MAX as f64;
 
@@ -75,18 +78,20 @@ impl Settings {
         let slack = 3.0 * count.sqrt() + 40.0;
         count + slack <= self.slots(half) as f64 * self.load
             && (self.grows() || self.fixed_rate(half, keys) <= self.rate * RATE_MARGIN)
-            && self.class_overflow_risk(half, count) <= CLASS_OVERFLOW_RISK
+            && self.classes_fit(half, count)
     }
 
-    /// The expected number of bucket pairs with more keys than slots, which no kick can help.
-    fn class_overflow_risk(&self, half: u64, keys: f64) -> f64 {
+    /// Whether a pair of buckets is unlikely to get more keys than slots, which no kick can help.
+    fn classes_fit(&self, half: u64, keys: f64) -> bool {
         let half = half as f64;
         // Two keys share both buckets if they share the left one, and a tag or else an offset.
         let pairs = half / (1.0 / half + 1.0 / self.scheme.tags() as f64);
         let too_many = 2 * self.scheme.slots() + 1;
-        (0..too_many).map(f64::from).fold(pairs, |risk, earlier| {
+        let overflows = (0..too_many).map(f64::from).fold(pairs, |risk, earlier| {
             risk * (keys - earlier).max(0.0) / (pairs * (earlier + 1.0))
-        })
+        });
+        overflows <= CLASS_OVERFLOW_RISK
+            && overflows * f64::from(too_many) <= CHURN_OVERFLOW_RISK * keys
     }
 
     fn fixed_rate(&self, half: u64, keys: u64) -> f64 {

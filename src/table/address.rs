@@ -18,6 +18,7 @@ const SCATTER: u64 = 0x9E37_79B9_7F4A_7C15;
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'t> {
     pub(crate) entry: Entry,
+    pub(crate) tag: Tag,
     pub(crate) buckets: Pair<&'t AtomicU64>,
 }
 
@@ -54,6 +55,7 @@ impl Locate for KeyHash {
         let bucket = |index: u64| unsafe { table.buckets.get_unchecked(index as usize) };
         Place {
             entry: table.codec.entry(tag, left.rest),
+            tag,
             buckets: Pair {
                 left: bucket(left.value),
                 right: bucket(right),
@@ -72,9 +74,16 @@ impl Locate for Resident {
         };
         Place {
             entry: self.entry,
+            tag: table.codec.tag(self.entry),
             buckets: indices.map(|index| &table.buckets[index]),
         }
     }
+}
+
+/// The index bits that doublings have added, or could have. A growable table XORs the offset onto
+/// them, as a carry out of a new bit would take an entry away from its bucket's children.
+pub(super) fn grown_bits(half: u64) -> u64 {
+    (1 << half.trailing_zeros()) - 1
 }
 
 struct Draw {
@@ -107,15 +116,9 @@ impl<C: Codec> Table<C> {
         draw(tag.0.wrapping_mul(tag.0).wrapping_mul(SCATTER), self.half()).value
     }
 
-    /// The index bits that doublings have added, or could have. The offset is XORed onto them, as
-    /// a carry out of a new bit would take an entry away from its bucket's children.
     #[inline(always)]
     fn grown_bits(&self) -> u64 {
-        if C::GROWS {
-            !self.half() & (self.half() - 1)
-        } else {
-            0
-        }
+        if C::GROWS { self.grown_bits } else { 0 }
     }
 
     /// From an index in `0..half` to one in `half..2 * half`.
@@ -168,7 +171,7 @@ impl<C: Codec> Table<C> {
     #[inline(always)]
     pub(super) fn class(&self, place: Place<'_>) -> Class {
         let left = self.index_of(place.buckets.left) as u64;
-        let first_of_tag = self.codec.tag(place.entry).0.wrapping_mul(self.half());
+        let first_of_tag = place.tag.0.wrapping_mul(self.half());
         Class(first_of_tag.wrapping_add(left) as u32)
     }
 }

@@ -2,8 +2,9 @@
 
 use super::observe::observe;
 use super::{Call, Place, Setback, Table, View, read, try_write};
-use crate::bucket::{Codec, Pair, Side};
+use crate::bucket::{Codec, Entry, Pair, Side};
 use crate::error::InsertError;
+use crate::sync::AtomicU64;
 
 pub(crate) struct Contains;
 
@@ -75,7 +76,7 @@ impl Call for InsertIfAbsent {
         }
         // A rival in an older table holds that table's lock. It writes before the bucket migrates,
         // and so is seen below, or else its write fails.
-        let _claim = table.stripes.claim(table.codec.tag(place.entry));
+        let _claim = table.stripes.try_claim(place.tag).ok_or(Setback::Wait)?;
         if observe(&table, place).complete(table, place)? != words {
             return Err(Setback::Retry);
         }
@@ -89,28 +90,23 @@ impl Call for Remove {
     type Output = bool;
     const WRITES: bool = true;
 
+    /// Without tails any match will do, so a hit needs no kick word.
     #[inline(always)]
-    fn attempt<V: View>(view: &V, place: Place<'_>) -> Result<bool, Setback> {
-        let (table, codec) = (view.table(), &view.table().codec);
-        let seen = observe(&table, place);
-        let found = codec.best_match(seen.words, place.entry);
-        // Without tails every match is as good as any other. With them, a longer one may be in hand.
-        if found.is_none() || V::Codec::GROWS {
-            seen.complete(table, place)?;
-        }
-        let Some(slot) = found else { return Ok(false) };
-        let word = seen.words.get(slot.side);
-        if !try_write(
-            place.buckets.get(slot.side),
-            word,
-            codec.take(word, slot.lanes, place.entry),
-        ) {
-            return Err(Setback::Retry);
+    fn quick<C: Codec>(table: &Table<C>, place: Place<'_>) -> Option<bool> {
+        if C::GROWS {
+            return Self::attempt(&table, place).ok();
         }
         table
-            .tally
-            .add(-table.census_of(codec.get_first(word, slot.lanes)));
-        Ok(true)
+            .take(place, place.buckets.map(read))
+            .ok()
+            .filter(|&taken| taken)
+    }
+
+    /// Observes even before a hit, as a longer match may be in hand.
+    #[inline(always)]
+    fn attempt<V: View>(view: &V, place: Place<'_>) -> Result<bool, Setback> {
+        let table = view.table();
+        table.take(place, observe(&table, place).complete(table, place)?)
     }
 }
 
@@ -120,18 +116,40 @@ impl<C: Codec> Table<C> {
     fn add(&self, place: Place<'_>, words: Pair<u64>) -> Result<(), Setback> {
         let fill = words.map(|word| self.codec.occupied(word));
         let side = Side::right_if(fill.right < fill.left);
-        let word = words.get(side);
         if fill.get(side) == self.codec.lanes().all() {
             return Err(Setback::NoRoom);
         }
-        if !try_write(
-            place.buckets.get(side),
-            word,
-            self.codec.add(word, place.entry),
-        ) {
+        self.add_to(place.buckets.get(side), words.get(side), place.entry)
+    }
+
+    /// Adds the entry to a bucket that was read as `word`, and had room.
+    #[inline(always)]
+    pub(super) fn add_to(
+        &self,
+        bucket: &AtomicU64,
+        word: u64,
+        entry: Entry,
+    ) -> Result<(), Setback> {
+        if !try_write(bucket, word, self.codec.add(word, entry)) {
             return Err(Setback::Retry);
         }
-        self.tally.add(self.census_of(place.entry));
+        self.tally.add(self.census_of(entry));
         Ok(())
+    }
+
+    /// Takes the best match, if there is one, from buckets that were read as `words`.
+    #[inline(always)]
+    fn take(&self, place: Place<'_>, words: Pair<u64>) -> Result<bool, Setback> {
+        let Some(slot) = self.codec.best_match(words, place.entry) else {
+            return Ok(false);
+        };
+        let word = words.get(slot.side);
+        let rest = self.codec.take(word, slot.lanes, place.entry);
+        if !try_write(place.buckets.get(slot.side), word, rest) {
+            return Err(Setback::Retry);
+        }
+        self.tally
+            .add(-self.census_of(self.codec.get_first(word, slot.lanes)));
+        Ok(true)
     }
 }

@@ -26,6 +26,19 @@ impl Census {
         }
     }
 
+    /// Calls some of the entries twins. Removing a key that was never added can take a twin, so
+    /// there may be fewer entries than were counted as twins.
+    pub(crate) fn with_twins(self, twins: u64) -> Self {
+        Self {
+            twins: twins.min(self.used_slots()).cast_signed(),
+            ..self
+        }
+    }
+
+    pub(crate) fn twin_count(&self) -> u64 {
+        self.twins.max(0).cast_unsigned()
+    }
+
     /// Clamped, as a remove can be counted before its insert.
     pub(crate) fn used_slots(&self) -> u64 {
         self.entries.max(0).cast_unsigned()
@@ -64,10 +77,15 @@ impl<C: Codec> Table<C> {
         self.census_from(1, self.codec.weight(entry))
     }
 
-    /// Of all the entries in a bucket.
+    /// Of all the entries in these buckets.
     #[inline(always)]
-    pub(crate) fn census_in(&self, word: u64) -> Census {
-        self.census_from(self.codec.len(word).into(), self.codec.total_weight(word))
+    pub(crate) fn census_in(&self, words: impl Iterator<Item = u64>) -> Census {
+        let (codec, mut entries, mut weight) = (self.codec, 0, 0);
+        for word in words {
+            entries += i64::from(codec.len(word));
+            weight += codec.total_weight(word);
+        }
+        self.census_from(entries, weight)
     }
 
     #[inline(always)]

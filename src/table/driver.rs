@@ -14,7 +14,7 @@ const MAX_KICKS_PER_LOAD_CHECK: u64 = 256;
 pub(crate) enum Setback {
     /// Another thread got there first.
     Retry,
-    /// Another thread is in the middle of a move.
+    /// Another thread is in the middle of a move or a claim.
     Wait,
     NoRoom,
 }

@@ -86,38 +86,36 @@ impl<C: Codec> Frozen<'_, C> {
         self.table
     }
 
-    /// Every bucket, the left half first (invariant 3). They hold each key that stays throughout.
-    pub(crate) fn words(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.table.buckets.iter().map(read)
+    /// The buckets from `first` on. Read from 0 up, and so the left half first (invariant 3), they
+    /// hold each key that stays throughout.
+    pub(crate) fn words_from(&self, first: usize) -> impl Iterator<Item = u64> {
+        self.table.buckets[first..].iter().map(read)
     }
 
-    /// Of `entries` read from this table, how many are twins. Only the gate's holder makes twins.
-    pub(crate) fn twins_among(&self, entries: i64) -> i64 {
-        self.table.tally.census().twins.min(entries)
+    /// Exact, as only the gate's holder makes twins.
+    fn twins(&self) -> u64 {
+        self.table.tally.census().twin_count()
     }
 
     pub(crate) fn copy(&self) -> Result<Table<C>, OutOfMemory> {
         let mut copy = Table::new(self.table.codec, self.table.blueprint)?;
-        let census = copy.restore(0, self.words());
-        copy.tally.add(Census {
-            twins: self.twins_among(census.entries),
-            ..census
-        });
+        copy.restore(0, self.words_from(0));
+        let census = copy.census_in(copy.buckets.iter().map(read));
+        copy.tally.add(census.with_twins(self.twins()));
         Ok(copy)
     }
 
     pub(crate) fn clear(&self) {
-        let table = self.table;
-        let mut taken = Census {
-            twins: table.tally.census().twins,
-            ..Census::default()
-        };
         // Skipping empty buckets leaves untouched pages untouched.
-        for bucket in table.buckets.iter().filter(|bucket| read(bucket) != 0) {
-            // Release, by invariant 4.
-            taken += table.census_in(bucket.swap(0, Ordering::Release));
-        }
-        table.tally.add(-taken);
+        let used = self.table.buckets.iter().filter(|bucket| read(bucket) != 0);
+        // Release, by invariant 4.
+        let taken = self
+            .table
+            .census_in(used.map(|bucket| bucket.swap(0, Ordering::Release)));
+        self.table.tally.add(-Census {
+            twins: self.twins().cast_signed(),
+            ..taken
+        });
     }
 }
 

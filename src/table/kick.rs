@@ -1,14 +1,22 @@
 //! Moving entries to their other buckets.
 
-use super::search::Search;
+use super::search::{ALL_STEPS, FEW_STEPS, Search};
 use super::{Locate, Place, Resident, Setback, View, read, try_write};
 use crate::bucket::Codec;
 use crate::sync::AtomicU64;
 
 /// Frees a slot in one of the key's buckets, which anybody may then take.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn make_room(view: &impl View, place: Place<'_>) -> Result<(), Setback> {
-    let mut search = Search::new();
+    match kick_along_path::<FEW_STEPS>(view, place) {
+        Err(Setback::NoRoom) => kick_along_path::<ALL_STEPS>(view, place),
+        outcome => outcome,
+    }
+}
+
+#[inline(never)]
+fn kick_along_path<const STEPS: usize>(view: &impl View, place: Place<'_>) -> Result<(), Setback> {
+    let mut search = Search::<STEPS>::new();
     let mut moves = 0;
     let outcome = search
         .run(view, place)?
@@ -27,10 +35,7 @@ pub(crate) fn move_entry(view: &impl View, resident: Resident) -> Result<(), Set
     let (source, destination) = (place.buckets.get(side), place.buckets.get(side.other()));
     let (entry, held) = (resident.entry, codec.held());
 
-    let kick_lock = table
-        .stripes
-        .kick_word(codec.tag(entry))
-        .lock(table.class(place));
+    let kick_lock = table.stripes.kick_word(place.tag).lock(table.class(place));
     if table.gate.is_frozen() {
         // The freezer may be waiting for this very lock (invariant 6).
         drop(kick_lock);

@@ -43,7 +43,7 @@ use crate::memory::Words;
 use crate::sync::{AtomicU64, Ordering};
 
 /// Counted for the fields of a table or a filter: a round number, the same on every platform.
-pub(crate) const STRUCT_BYTES: u64 = 512;
+pub(crate) const STRUCT_BYTES: u64 = 640;
 
 /// The size of a table, and the limits that go with it.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +68,8 @@ impl Blueprint {
 pub(crate) struct Table<C> {
     codec: C,
     blueprint: Blueprint,
+    /// See [`address::grown_bits`].
+    grown_bits: u64,
     /// The left half, then the right half.
     buckets: Words,
     stripes: Stripes,
@@ -79,13 +81,13 @@ impl<C: Codec> Table<C> {
     /// An empty table that is meant to fill up soon.
     pub(crate) fn new(codec: C, blueprint: Blueprint) -> Result<Self, OutOfMemory> {
         let table = Self::with_tally(codec, blueprint, Tally::new(blueprint.buckets()))?;
-        table.buckets.prefer_huge_pages();
+        table.prefer_huge_pages();
         Ok(table)
     }
 
     /// An empty table that will take over this one's entries, and so carries on its tally.
     pub(crate) fn successor(&self, blueprint: Blueprint) -> Result<Self, OutOfMemory> {
-        // No huge pages: the first touch of one can stall a writer for tens of milliseconds.
+        // No huge pages yet: the first touch of one can stall a writer for tens of milliseconds.
         Self::with_tally(
             self.codec,
             blueprint,
@@ -99,11 +101,17 @@ impl<C: Codec> Table<C> {
         Ok(Self {
             codec,
             blueprint,
+            grown_bits: address::grown_bits(blueprint.half),
             buckets: allocate(buckets)?,
             stripes: Stripes::new(buckets)?,
             tally,
             gate: Gate::new(),
         })
+    }
+
+    /// Pages that are in use already are merged by the kernel, in its own time.
+    pub(crate) fn prefer_huge_pages(&self) {
+        self.buckets.prefer_huge_pages();
     }
 
     #[inline(always)]
@@ -135,17 +143,14 @@ impl<C: Codec> Table<C> {
         census.len() + self.blueprint.capacity.saturating_sub(census.used_slots())
     }
 
-    /// Fills the buckets from `first` on, in a table that no other thread has seen yet. Returns
-    /// what the caller must add to the tally.
+    /// Fills the buckets from `first` on, in a table that no other thread has seen yet. The caller
+    /// sees to the tally.
     #[inline(always)]
-    pub(crate) fn restore(&mut self, first: usize, words: impl Iterator<Item = u64>) -> Census {
-        let mut census = Census::default();
+    pub(crate) fn restore(&mut self, first: usize, words: impl Iterator<Item = u64>) {
         for (bucket, word) in self.buckets[first..].iter().zip(words) {
             // Relaxed: whatever shares the table later also publishes its contents.
             bucket.store(word, Ordering::Relaxed);
-            census += self.census_in(word);
         }
-        census
     }
 }
 

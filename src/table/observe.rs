@@ -15,7 +15,7 @@ pub(super) struct Observation {
 #[inline(always)]
 pub(super) fn observe(view: &impl View, place: Place<'_>) -> Observation {
     let table = view.table();
-    let kick_word = table.stripes.kick_word(table.codec.tag(place.entry));
+    let kick_word = table.stripes.kick_word(place.tag);
     let before = kick_word.read_before();
     let words = place.buckets.map(|bucket| view.read(bucket));
     let after = kick_word.read_after();

@@ -2,15 +2,23 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Place, Resident, Setback, View};
+use super::{Place, Resident, Setback, Table, View, read};
 use crate::bucket::{Codec, Entry};
 use crate::memory::prefetch;
+use crate::sync::AtomicU64;
 
 /// The most moves that one search may weigh. It bounds the search's stack frame to 48 KiB.
 pub(crate) const MAX_KICKS: u32 = 2048;
 
 /// The key's own two buckets.
 const ROOTS: usize = 2;
+
+/// Nearly every search ends within this many steps, and so needs no large stack frame.
+pub(super) const FEW_STEPS: usize = 128;
+pub(super) const ALL_STEPS: usize = ROOTS + MAX_KICKS as usize;
+
+/// How many buckets have their entries' other buckets fetched together.
+const FAN_OUT: usize = 2;
 
 /// A bucket that `entry` could enter.
 #[derive(Clone, Copy)]
@@ -21,11 +29,11 @@ struct Step {
     from: usize,
 }
 
-pub(super) struct Search {
-    steps: ArrayVec<Step, { ROOTS + MAX_KICKS as usize }>,
+pub(super) struct Search<const STEPS: usize> {
+    steps: ArrayVec<Step, STEPS>,
 }
 
-impl Search {
+impl<const STEPS: usize> Search<STEPS> {
     #[inline(always)]
     pub(super) fn new() -> Self {
         Self {
@@ -55,7 +63,7 @@ impl Search {
     #[inline(always)]
     fn find_free(&mut self, view: &impl View, place: Place<'_>) -> Result<usize, Setback> {
         let (table, codec) = (view.table(), view.table().codec());
-        let limit = ROOTS + table.blueprint.max_kicks as usize;
+        let limit = STEPS.min(ROOTS + table.blueprint.max_kicks as usize);
         place.buckets.map(|root| {
             let bucket = table.index_of(root);
             self.steps.push(Step {
@@ -84,27 +92,56 @@ impl Search {
             if checked == limit {
                 break;
             }
-            let step = self.steps[expanded];
-            for entry in codec.entries(read(step)?) {
-                if entry == codec.held() {
-                    // That slot is about to be free, or to hold an entry that can move.
-                    failure = Setback::Wait;
-                } else if codec.tag(entry) != codec.tag(step.entry) && self.steps.len() < limit {
-                    // An entry with the step's own tag could only go back the way that it came.
-                    let bucket = table.other_bucket(Resident {
-                        entry,
-                        bucket: step.bucket,
-                    });
-                    prefetch(&table.buckets[bucket]);
-                    self.steps.push(Step {
-                        bucket,
-                        entry,
-                        from: expanded,
-                    });
+            for from in expanded..checked.min(expanded + FAN_OUT) {
+                let step = self.steps[from];
+                let word = read(step)?;
+                // It may have been emptied since it was checked.
+                if codec.has_room(word) {
+                    return Ok(from);
                 }
+                for entry in codec.entries(word) {
+                    if entry == codec.held() {
+                        // That slot is about to be free, or to hold an entry that can move.
+                        failure = Setback::Wait;
+                    } else if codec.tag(entry) != codec.tag(step.entry) && self.steps.len() < limit
+                    {
+                        // An entry with the step's own tag could only go back the way that it came.
+                        let bucket = table.other_bucket(Resident {
+                            entry,
+                            bucket: step.bucket,
+                        });
+                        prefetch(&table.buckets[bucket]);
+                        self.steps.push(Step {
+                            bucket,
+                            entry,
+                            from,
+                        });
+                    }
+                }
+                expanded += 1;
             }
-            expanded += 1;
         }
         Err(failure)
+    }
+}
+
+/// If both buckets are full, starts fetching those that a search would look at first.
+#[inline(always)]
+pub(super) fn prefetch_first_steps<C: Codec>(table: &Table<C>, place: Place<'_>) {
+    let words = place.buckets.map(read);
+    if !table
+        .codec
+        .lanes()
+        .last_is_zero(words.left.min(words.right))
+    {
+        place.buckets.map(|root| prefetch_neighbours(table, root));
+    }
+}
+
+#[inline(never)]
+fn prefetch_neighbours<C: Codec>(table: &Table<C>, root: &AtomicU64) {
+    let bucket = table.index_of(root);
+    for entry in table.codec.entries(read(root)) {
+        prefetch(&table.buckets[table.other_bucket(Resident { entry, bucket })]);
     }
 }

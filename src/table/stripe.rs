@@ -60,13 +60,19 @@ impl<'t> KickWord<'t> {
         KickState(self.0.load(Ordering::Relaxed))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn lock(self, in_hand: Class) -> StripeGuard<'t> {
         let name = u64::from(in_hand.0) << u32::BITS;
-        let before = lock(self.0, |count| name | u64::from(count as u32));
-        StripeGuard {
-            word: self.0,
-            unlocked: before + TICK,
+        loop {
+            // Relaxed: only a guess, which `try_lock` checks.
+            let count = self.0.load(Ordering::Relaxed) & !LOCKED;
+            if try_lock(self.0, count, name | u64::from(count as u32)) {
+                return StripeGuard {
+                    word: self.0,
+                    unlocked: count + TICK,
+                };
+            }
+            wait_for_unlock(self.0);
         }
     }
 }
@@ -85,26 +91,23 @@ impl Drop for StripeGuard<'_> {
     }
 }
 
-/// Sets the lock bit beside `contents` of the unlocked value, and returns that value.
 #[inline(always)]
-fn lock(word: &AtomicU64, contents: impl Fn(u64) -> u64) -> u64 {
+fn try_lock(word: &AtomicU64, unlocked: u64, contents: u64) -> bool {
+    // Acquire pairs with the last holder's unlock. A failure is Relaxed: it leads only to a wait.
+    word.compare_exchange(
+        unlocked,
+        contents | LOCKED,
+        Ordering::Acquire,
+        Ordering::Relaxed,
+    )
+    .is_ok()
+}
+
+#[cold]
+fn wait_for_unlock(word: &AtomicU64) {
     let backoff = Backoff::new();
-    loop {
-        // Relaxed: only a guess, which the exchange checks.
-        let seen = word.load(Ordering::Relaxed);
-        // Acquire pairs with the last holder's unlock.
-        if seen & LOCKED == 0
-            && word
-                .compare_exchange(
-                    seen,
-                    contents(seen) | LOCKED,
-                    Ordering::Acquire,
-                    Ordering::Relaxed,
-                )
-                .is_ok()
-        {
-            return seen;
-        }
+    // Relaxed: only a hint that it is worth trying again.
+    while word.load(Ordering::Relaxed) & LOCKED != 0 {
         backoff.snooze();
     }
 }
@@ -139,14 +142,11 @@ impl Stripes {
         KickWord(self.kick_words.get(tag.0))
     }
 
-    /// Shuts out every other `insert_if_absent` of this tag.
+    /// Shuts out every other `insert_if_absent` of this tag, unless one has got in first.
     #[inline(always)]
-    pub(super) fn claim(&self, tag: Tag) -> StripeGuard<'_> {
+    pub(super) fn try_claim(&self, tag: Tag) -> Option<StripeGuard<'_>> {
         let word = self.claim_locks.get(tag.0);
-        StripeGuard {
-            word,
-            unlocked: lock(word, |_| 0),
-        }
+        try_lock(word, 0, 0).then(|| StripeGuard { word, unlocked: 0 })
     }
 
     /// Returns once every move that was under way has ended.
