@@ -3,11 +3,12 @@
 use super::prelude::*;
 use crate::table::InsertIfAbsent;
 
+/// The remove lets the two choose different buckets, so that neither exchange fails.
 #[test]
 fn racing_claims_have_one_winner() {
     model(|| {
-        let filter = Fixed::with(&[], &[]);
-        let (first, second) = race(&filter, |f| f.wins(P), |f| f.wins(P));
+        let filter = Fixed::with(&[A], &[]);
+        let (first, second) = race(&filter, |f| f.wins(P), |f| f.remove(A) && f.wins(P));
         assert_ne!(first, second);
         filter.assert_holds(&[P]);
     });
