@@ -37,15 +37,17 @@ pub struct Row {
 /// Whose time ours are set against.
 #[derive(Clone, Copy)]
 pub enum Rival {
-    /// The fastest peer in the row that can delete.
-    BestPeer,
+    /// The fastest peer in the row that can delete, and can be set to about this rate.
+    BestPeerAt(f64),
     Only(Contender),
 }
 
 impl Rival {
     fn admits(self, contender: Contender) -> bool {
         match self {
-            Self::BestPeer => !contender.is_ours() && contender.deletes(),
+            Self::BestPeerAt(rate) => {
+                !contender.is_ours() && contender.deletes() && contender.comes_near(rate)
+            }
             Self::Only(rival) => contender == rival,
         }
     }

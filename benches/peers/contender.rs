@@ -23,7 +23,7 @@ pub enum Contender {
     Atomic,
     /// qfilter behind an RwLock
     Qfilter,
-    /// cuckoofilter behind an RwLock; its rate is always about 3%
+    /// cuckoofilter behind an RwLock; its rate is always about 3%, so it is a rival only from 1.5%
     Cuckoofilter,
     /// scalable_cuckoo_filter behind an RwLock
     Scalable,
@@ -50,6 +50,11 @@ impl Contender {
 
     pub fn deletes(self) -> bool {
         self != Self::Fastbloom
+    }
+
+    /// cuckoofilter's fingerprints are always 8 bits, for a rate of about 3%.
+    pub fn comes_near(self, rate: f64) -> bool {
+        self != Self::Cuckoofilter || rate >= 0.015
     }
 
     /// The settings of one of our two contenders.

@@ -158,9 +158,10 @@ impl<K: BenchKey> Growth<K> {
 
         let mut table =
             Comparison::new(title(keys.len(), self.rate, self.threads), growers.to_vec());
-        table.times("insert", inserts, Rival::BestPeer, AtLeast(2.0));
-        table.times("hit", hits, Rival::BestPeer, AtLeast(2.0));
-        table.times("miss", misses, Rival::BestPeer, AtLeast(2.0));
+        let rival = Rival::BestPeerAt(self.rate);
+        table.times("insert", inserts, rival, AtLeast(2.0));
+        table.times("hit", hits, rival, AtLeast(2.0));
+        table.times("miss", misses, rival, AtLeast(2.0));
         table.times(
             "worst pause",
             pauses,

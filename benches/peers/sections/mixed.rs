@@ -81,7 +81,7 @@ fn compare<K: BenchKey>(size: usize, rate: f64, options: &Options) -> Fallible<C
         table.times(
             mix.label,
             results.iter().map(|&[time, _]| time),
-            Rival::BestPeer,
+            Rival::BestPeerAt(rate),
             target,
         );
         table.failures(

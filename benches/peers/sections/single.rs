@@ -24,7 +24,8 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
     println!(
         "\n## Single calls\n\n\
          Inserts fill a new filter, first touches of its memory included, and removes empty it. \
-         Writes of {} keys or more are timed in {} round(s). A gain is the rival's time over ours.",
+         Writes of {} keys or more are timed in {} round(s). A gain is the rival's time over ours. \
+         cuckoofilter is a rival only at rates near its own, which is always about 3%.",
         grouped(LARGE),
         options.large_rounds,
     );
@@ -159,7 +160,7 @@ impl Case {
         gain_on_atomic: Option<f64>,
     ) {
         let target = AtLeast(2.0).when(TARGET_SIZES.contains(&self.size));
-        table.times(label, times.clone(), Rival::BestPeer, target);
+        table.times(label, times.clone(), Rival::BestPeerAt(self.rate), target);
         if let (Some(gain), 123_000, 1) = (gain_on_atomic, self.size, self.threads) {
             table.times(label, times, Rival::Only(Contender::Atomic), AtLeast(gain));
         }
