@@ -55,6 +55,9 @@ impl CuckooFilter {
     /// Writes the filter to a file, as [`write_to`](Self::write_to) does, atomically and durably: a
     /// crash or a full disk at any moment leaves either the old file or the new one.
     ///
+    /// The new file replaces `path`, even if that is a symbolic link. On Linux it has no name until
+    /// it is complete, so a crash leaves no litter; that needs `/proc` to be mounted.
+    ///
     /// ```
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("seen.filter");
