@@ -65,7 +65,7 @@ pub(crate) trait Calls: Store {
         let mut entries = 0;
         for bucket in table.buckets() {
             let word = view.read(bucket);
-            assert!(codec.is_valid(word), "a bucket at rest is {word:#x}");
+            assert!(codec.flaws(word) == 0, "a bucket at rest is {word:#x}");
             entries += codec.len(word) as usize;
         }
         assert_eq!(entries, keys.len(), "entries were lost or leaked");

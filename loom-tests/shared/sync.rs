@@ -1,7 +1,7 @@
 //! Stands in for `src/sync`, on top of whichever `checker` module the test binary has.
 
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, LockResult};
 
 /// Counters order nothing, so the checkers do not see them.
 pub(crate) use std::sync::atomic::AtomicU64 as Counter;
@@ -9,18 +9,32 @@ pub(crate) use std::sync::atomic::Ordering;
 
 pub(crate) use crossbeam_utils::CachePadded;
 
-use crate::checker::yield_now;
+use crate::checker::{self, yield_now};
 pub(crate) use crate::checker::{
-    AtomicU64, Mutex, MutexGuard, thread_number as seat, thread_number as take_seat,
+    AtomicU64, MutexGuard, thread_number as seat, thread_number as take_seat,
 };
 
 pub(crate) const SEATS: usize = 256;
 
-pub(crate) struct AtomicBool(AtomicU64);
+/// Boxed, as the source asserts that a filter is small, and a checker's types are not.
+pub(crate) struct Mutex<T>(Box<checker::Mutex<T>>);
+
+impl<T> Mutex<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(Box::new(checker::Mutex::new(value)))
+    }
+
+    pub(crate) fn lock(&self) -> LockResult<MutexGuard<'_, T>> {
+        self.0.lock()
+    }
+}
+
+/// Boxed like [`Mutex`].
+pub(crate) struct AtomicBool(Box<AtomicU64>);
 
 impl AtomicBool {
     pub(crate) fn new(value: bool) -> Self {
-        Self(AtomicU64::new(value.into()))
+        Self(Box::new(AtomicU64::new(value.into())))
     }
 
     pub(crate) fn load(&self, order: Ordering) -> bool {
