@@ -9,6 +9,8 @@ mod basics;
 mod batches;
 mod capacity;
 mod damage;
+mod format;
+mod golden;
 mod growth;
 mod keys;
 mod memory;
