@@ -143,7 +143,10 @@ impl Codec for Tailed {
 
     #[inline(always)]
     fn entry(&self, tag: Tag, spare: u64) -> Entry {
-        Entry(tag.0 << self.tag_shift | spare >> (u64::BITS - self.tag_shift) | 1)
+        // One double shift. The remainder changes nothing, but tells the compiler that it fits.
+        let both =
+            (u128::from(tag.0) << u64::BITS | u128::from(spare)) << (self.tag_shift % u64::BITS);
+        Entry((both >> u64::BITS) as u64 | 1)
     }
 
     #[inline(always)]

@@ -9,8 +9,8 @@ use crate::bucket::Codec;
 use crate::error::LoadError;
 use crate::table::{Census, Frozen, Table};
 
-/// 64 KiB: few system calls, and still in the cache when the checksum reads it.
-const BUFFER_WORDS: usize = 8192;
+/// 256 KiB: few system calls, and still in the cache when the checksum reads it.
+const BUFFER_WORDS: usize = 32_768;
 
 type WordBytes = [u8; 8];
 
