@@ -6,7 +6,7 @@
 
 mod migration;
 mod snapshot;
-mod transplant;
+pub(crate) mod transplant;
 
 use std::sync::Arc;
 

@@ -55,7 +55,7 @@ impl Scale {
 }
 
 /// The entries of `source`, as `target` would hold them, each on the side where it was.
-fn transplant(
+pub(crate) fn transplant(
     source: &Table<Tailed>,
     target: &Table<Tailed>,
 ) -> impl Iterator<Item = Resident> + Clone {
