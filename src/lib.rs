@@ -73,6 +73,8 @@ mod memory;
 mod sizing;
 mod sync;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use crate::bucket::{Family, Layout};
 pub use crate::config::{Builder, Plan};
