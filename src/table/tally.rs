@@ -46,19 +46,20 @@ struct Shard {
     out_of_memory: Counter,
 }
 
-type Shards = Arc<[CachePadded<Shard>]>;
+/// Boxed apart from the reference count, which would otherwise be padded to a shard's size.
+struct Shards(Box<[CachePadded<Shard>]>);
 
 pub(crate) struct Tally {
-    shards: Shards,
+    shards: Arc<Shards>,
     /// The shards of smaller tables, which a thread with an old view may still add to.
-    retired: Vec<Shards>,
+    retired: Vec<Arc<Shards>>,
 }
 
 impl Tally {
     pub(crate) fn new(buckets: u64) -> Self {
         let shards = (0..Self::shards_for(buckets)).map(|_| CachePadded::default());
         Self {
-            shards: shards.collect(),
+            shards: Arc::new(Shards(shards.collect())),
             retired: Vec::new(),
         }
     }
@@ -76,7 +77,7 @@ impl Tally {
     /// The same counts, with enough shards for a table of this size.
     pub(super) fn widened(&self, buckets: u64) -> Self {
         let mut retired = self.retired.clone();
-        if Self::shards_for(buckets) <= self.shards.len() {
+        if Self::shards_for(buckets) <= self.shards.0.len() {
             return Self {
                 shards: Arc::clone(&self.shards),
                 retired,
@@ -91,7 +92,7 @@ impl Tally {
 
     #[inline(always)]
     pub(crate) fn add(&self, change: Census) {
-        match self.shards.get(seat()) {
+        match self.shards.0.get(seat()) {
             // No other thread writes these, so a load and a store do for a locked add.
             Some(shard) => shard.seated.add(change, |counter, amount| {
                 let sum = counter.load(Ordering::Relaxed).wrapping_add(amount);
@@ -136,7 +137,7 @@ impl Tally {
 
     #[inline]
     fn nearest_shard(&self) -> &Shard {
-        &self.shards[take_seat() & (self.shards.len() - 1)]
+        &self.shards.0[take_seat() & (self.shards.0.len() - 1)]
     }
 
     pub(crate) fn census(&self) -> Census {
@@ -179,7 +180,7 @@ impl Tally {
         self.retired
             .iter()
             .chain([&self.shards])
-            .flat_map(|shards| shards.iter())
+            .flat_map(|shards| shards.0.iter())
     }
 
     fn values(&self, counter: impl Fn(&Shard) -> &Counter) -> impl Iterator<Item = u64> {

@@ -18,7 +18,7 @@ fn refused_inserts_drop_no_other_key() {
 fn a_refusal_moves_no_entry() {
     for filter in [fixed(500, 0.001), fixed(500, 1e-7)] {
         let mut table = to_bytes(&filter);
-        for key in 0..1_000 {
+        for key in 0..2_000 {
             let refused = filter.insert(&key).is_err();
             let after = to_bytes(&filter);
             assert_eq!(after == table, refused, "key {key}");

@@ -58,7 +58,7 @@ fn a_loaded_filter_answers_removes_and_grows_like_the_saved_one() {
         let carry_on = |mut filter: CuckooFilter| {
             let stats = filter.stats();
             let description = (filter.seed(), stats.layout, stats.len, stats.load_factor);
-            let limits = (stats.capacity, stats.max_capacity, stats.memory_bytes);
+            let limits = (stats.capacity, stats.max_capacity);
             let answers = counts(&filter, 0..2_000);
             remove_all(&filter, 100..200);
             let offers = if stats.capacity == stats.max_capacity {

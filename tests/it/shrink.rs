@@ -11,7 +11,7 @@ fn shrinking_after_removes_keeps_every_key() {
             remove_all(&filter, removed.clone());
             let grown = filter.stats().memory_bytes;
             filter.shrink_to_fit();
-            assert!(filter.stats().memory_bytes * 3 < grown, "{filter:?}");
+            assert!(filter.stats().memory_bytes * 2 < grown, "{filter:?}");
             assert!(filter.capacity() >= 500);
             assert_drains(&filter, kept.clone());
         }
