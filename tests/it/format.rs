@@ -360,7 +360,7 @@ fn the_bits_above_the_last_lane_are_zero() {
 fn a_compact_bucket_has_a_rank_that_exists() {
     for (layout, ranks) in COMPACT_RANKS {
         let highest = File::with_bucket(layout, ranks - 1).assert_loads();
-        assert_eq!(highest.len(), layout.slots.into());
+        assert_eq!(highest.len(), usize::from(layout.slots));
         assert_flawed(layout, ranks);
         assert_flawed(layout, u64::MAX >> layout.lane_bits());
     }
