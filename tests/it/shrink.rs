@@ -6,12 +6,17 @@ use crate::support::*;
 fn shrinking_after_removes_keeps_every_key() {
     // The oldest keys have the shortest tails, and the newest the longest.
     for (kept, removed) in [(0..500, 500..5_000), (4_500..5_000, 0..4_500)] {
-        for mut filter in layouts::tailed(100).map(build) {
+        for settings in layouts::tailed(100) {
+            let mut filter = build(settings.clone());
             insert_all(&filter, 0..5_000);
             remove_all(&filter, removed.clone());
             let grown = filter.stats().memory_bytes;
             filter.shrink_to_fit();
-            assert!(filter.stats().memory_bytes * 2 < grown, "{filter:?}");
+            let (shrunk, least) = (
+                filter.stats().memory_bytes,
+                settings.capacity(500).plan().unwrap().memory_bytes,
+            );
+            assert!(shrunk < grown && shrunk < 2 * least, "{filter:?}");
             assert!(filter.capacity() >= 500);
             assert_drains(&filter, kept.clone());
         }
