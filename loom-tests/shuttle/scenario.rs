@@ -14,7 +14,7 @@ use crate::sizing::Settings;
 const BANDS: u64 = 64;
 
 /// The keys that half of all calls use, so that threads meet on one key.
-pub(crate) const HOT_KEYS: usize = 3;
+pub(crate) const HOT_KEYS: usize = 2;
 
 pub(crate) struct Scenario {
     pub(crate) filter: CuckooFilter,
@@ -24,6 +24,8 @@ pub(crate) struct Scenario {
     pub(crate) donated: Vec<u64>,
     /// Most scenarios have no `clear`, which would excuse a lost key.
     pub(crate) clears: bool,
+    /// Every thread starts by claiming the same few keys, so that they race for absent ones.
+    pub(crate) dedupes: bool,
     pub(crate) history: History,
 }
 
@@ -70,6 +72,7 @@ impl Scenario {
             donor,
             donated,
             clears: rng.u32(..5) == 0,
+            dedupes: rng.bool(),
             history: History::default(),
         }
     }

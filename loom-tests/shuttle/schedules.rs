@@ -14,10 +14,9 @@ use crate::worker::Worker;
 use crate::{Family, Stats};
 
 /// For each test and each of the two schedulers.
-const DEFAULT_SCHEDULES: usize = 2_000;
-const CALLS_PER_THREAD: usize = 8;
+const DEFAULT_SCHEDULES: usize = 1_500;
 /// How many times the priority scheduler stalls a thread, at most.
-const STALLS: usize = 12;
+const STALLS: usize = 50;
 
 fn run_scenario(families: &[Family]) -> Stats {
     let mut rng = Rng::with_seed(thread_rng().r#gen());
@@ -27,7 +26,7 @@ fn run_scenario(families: &[Family]) -> Stats {
     shuttle::thread::scope(|scope| {
         for _ in 0..rng.usize(4..=8) {
             let mut worker = Worker::new(&scenario, rng.fork());
-            scope.spawn(move || (0..CALLS_PER_THREAD).for_each(|_| worker.make_a_call()));
+            scope.spawn(move || worker.run());
         }
     });
     scenario.check_at_rest();

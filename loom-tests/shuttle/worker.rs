@@ -6,6 +6,9 @@ use crate::history::Outcome::{self, *};
 use crate::scenario::{HOT_KEYS, Scenario};
 use crate::{InsertError, Pinned};
 
+const CLAIMED_KEYS: usize = 4;
+const RANDOM_CALLS: usize = 8;
+
 /// The three ways to make a single-key call.
 #[derive(Clone, Copy)]
 enum Route {
@@ -40,7 +43,18 @@ impl<'s> Worker<'s> {
         self.insert(Route::Single, &keys);
     }
 
-    pub(crate) fn make_a_call(&mut self) {
+    pub(crate) fn run(&mut self) {
+        if self.scenario.dedupes {
+            let mut keys = self.scenario.keys[..CLAIMED_KEYS].to_vec();
+            self.rng.shuffle(&mut keys);
+            for key in keys {
+                self.insert_if_absent(Route::Single, &[key]);
+            }
+        }
+        (0..RANDOM_CALLS).for_each(|_| self.make_a_call());
+    }
+
+    fn make_a_call(&mut self) {
         let route = self
             .rng
             .choice([Route::Single, Route::Pinned, Route::Batch])
@@ -51,8 +65,10 @@ impl<'s> Worker<'s> {
             0..20 => self.insert(route, &keys),
             20..38 => self.insert_if_absent(route, &keys),
             38..58 => self.remove(route, count),
-            58..80 => self.contains(route, &keys),
-            80..86 => self.count(route, &keys),
+            58..68 => self.contains(route, &keys),
+            // Looking at every key is what catches one in the middle of a move.
+            68..82 => self.contains(route, &self.scenario.keys),
+            82..86 => self.count(route, &keys),
             86..90 => self.merge_in(),
             90..92 => self.merge_out(),
             92..96 => self.clone_filter(),
