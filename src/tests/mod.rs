@@ -4,6 +4,7 @@
 
 mod address;
 mod bucket;
+mod counts;
 mod seats;
 mod sizing;
 mod transplant;

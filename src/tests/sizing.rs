@@ -166,14 +166,14 @@ fn stripes_and_shards_grow_with_the_square_root_of_the_size() {
 
 #[test]
 fn the_peak_has_both_tables_of_the_last_resize() {
-    let top = 1 << 20;
+    let top = 1 << 17;
     let (largest, tally) = (table_bytes(2 * top), Tally::bytes_for(2 * top));
     let settled = STRUCT_BYTES + largest + tally;
     assert_eq!(plain(4, 16, 0.9).bytes(top), largest + tally);
     assert_eq!(tailed(top, 0).peak_bytes(), settled);
-    let claims = 1_024 + 32;
+    let claims = 128 + 32;
     let resizing = settled + table_bytes(top) + claims + tally;
-    assert_eq!(tailed(1, 20).peak_bytes(), resizing);
+    assert_eq!(tailed(1, 17).peak_bytes(), resizing);
 }
 
 #[test]
@@ -190,6 +190,12 @@ fn more_kicks_never_lower_the_load_limit() {
         let fewest = limits.iter().position(Option::is_some);
         assert_eq!(fewest, Some(fewest_kicks(slots) as usize));
     }
+}
+
+#[test]
+fn without_kicks_each_further_slot_raises_the_load_limit() {
+    assert_eq!(load_limit(2, 0), None);
+    assert!((2..8).all(|slots| load_limit(slots, 0) < load_limit(slots + 1, 0)));
 }
 
 #[test]

@@ -142,6 +142,7 @@ fn debug_output_is_a_summary_and_not_the_table() {
     let summary = format!("{filter:?}");
     assert_mentions(&summary, &["CuckooFilter", "4321"]);
     assert!(summary.len() < 1_000, "{summary}");
+    assert_eq!(format!("{:?}", filter.pin()), format!("Pinned({summary})"));
 }
 
 #[test]

@@ -89,3 +89,28 @@ fn one_batch_can_double_a_filter_many_times() {
         }
     }
 }
+
+#[test]
+fn a_refusal_late_in_a_long_batch_has_its_own_index() {
+    let mut keys = Vec::from_iter(1..20_000);
+    keys.push(0);
+    for &style in Style::ALL {
+        let filter = build(layouts::explicit(4, 16).capacity(40_000));
+        insert_all(&filter, [0; 8]);
+        let accepted = Caller::new(&filter, style).offer(&keys);
+        assert!(accepted.into_iter().eq(1..20_000), "{style:?}");
+    }
+}
+
+#[test]
+fn batches_meet_full_buckets_in_a_table_beyond_the_cache() {
+    // Such a table looks ahead for full buckets. Four copies of a key fill both of its own.
+    let filter = build(layouts::explicit(2, 32).memory_budget(9 * MIB));
+    let copies = Vec::from_iter((0..200).flat_map(|key| [key; 4]));
+    let others = Vec::from_iter(group(1, 5_000));
+    filter.insert_many(&copies).unwrap();
+    let error = filter.insert_many(&copies).unwrap_err();
+    assert_eq!(error.refused().len(), copies.len());
+    filter.insert_many(&others).unwrap();
+    assert_drains(&filter, copies.into_iter().chain(others));
+}

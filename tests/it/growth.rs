@@ -207,3 +207,30 @@ fn clone_and_clear_work_at_each_step_of_a_resize() {
         assert!(keys.all(|key| !cleared.contains(&key)));
     }
 }
+
+#[test]
+fn a_filter_doubles_soon_after_it_reaches_its_capacity() {
+    // The larger one looks at its load only on some kicks.
+    for start in [2_000, 40_000] {
+        let filter = growable(start, 0.01);
+        let capacity = filter.capacity();
+        insert_all(&filter, group(0, capacity));
+        assert_eq!(filter.stats().resizes, 0);
+        insert_until_resize(&filter);
+        assert!(filter.len() <= capacity + 20, "{filter:?} after {capacity}");
+    }
+}
+
+#[test]
+fn writes_to_any_key_finish_a_resize_and_free_the_old_table() {
+    let filter = growable(10_000, 0.001);
+    let old_table = to_bytes(&filter).len();
+    insert_until_resize(&filter);
+    let resizing = filter.stats().memory_bytes;
+    for _ in 0..64 {
+        insert_all(&filter, strangers(1));
+        remove_all(&filter, strangers(1));
+    }
+    let freed = resizing - filter.stats().memory_bytes;
+    assert!((old_table..old_table + 2_048).contains(&freed), "{freed}");
+}

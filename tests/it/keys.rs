@@ -1,6 +1,7 @@
 //! Which values are the same key.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::sync::Arc;
 
@@ -161,4 +162,32 @@ fn empty_all_zero_and_all_one_keys_are_ordinary() {
     comes_and_goes(&u128::MAX);
     comes_and_goes(&[0u8; 32]);
     comes_and_goes(&[u8::MAX; 32]);
+}
+
+#[test]
+fn a_hash_impl_can_read_the_hash_so_far() {
+    struct Digest(u64);
+
+    impl Hash for Digest {
+        fn hash<H: Hasher>(&self, state: &mut H) {
+            let before = state.finish();
+            self.0.hash(state);
+            assert_ne!(state.finish(), before);
+        }
+    }
+
+    assert!(same(&Hashed(&Digest(7)), &Hashed(&7u64)));
+}
+
+#[test]
+fn debug_output_of_an_encoder_shows_no_secrets() {
+    struct Curious;
+
+    impl Key for Curious {
+        fn encode(&self, encoder: &mut KeyEncoder<'_>) {
+            assert_eq!(format!("{encoder:?}"), "KeyEncoder { .. }");
+        }
+    }
+
+    assert!(same(&Curious, &""));
 }

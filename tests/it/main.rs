@@ -31,3 +31,4 @@ mod sizing;
 mod soak;
 mod stats;
 mod stress;
+mod twins;

@@ -189,3 +189,21 @@ fn each_merge_error_says_what_to_do_next() {
     assert_mentions(MergeError::RateExceeded, &["rate"]);
     assert_mentions(MergeError::NoRoom(InsertError::Full), &["room"]);
 }
+
+#[test]
+fn layouts_of_one_family_do_not_merge() {
+    let compact = Vec::from_iter(layouts::compact(10_000).map(build));
+    let tailed = Vec::from_iter(layouts::tailed(100).map(build));
+    for [first, second] in compact.array_windows().chain(tailed.array_windows()) {
+        assert_eq!(first.merge(second), Err(MergeError::LayoutMismatch));
+    }
+}
+
+#[test]
+fn a_merge_that_just_fits_does_not_grow_the_target() {
+    let target = growable(1_000, 0.001);
+    let keys = group(0, target.capacity());
+    with_watchdog(|| target.merge(&part_of(&target, keys.clone()))).unwrap();
+    assert_eq!(target.stats().resizes, 0);
+    assert_drains(&target, keys);
+}

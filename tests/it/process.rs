@@ -219,3 +219,19 @@ fn a_cut_file_costs_only_the_memory_that_was_read() {
         assert_near(peak_resident_bytes(), before);
     });
 }
+
+#[test]
+fn a_reserve_that_memory_cannot_meet_does_not_grow_part_of_the_way() {
+    in_own_process(|_| {
+        let filter = growable(1_000_000, 0.001);
+        let table = filter.stats().memory_bytes;
+        for doublings in [2, 5] {
+            // Enough for the table before the last, and not for the last.
+            let spare = (table << doublings) * 3 / 4;
+            let keys = (filter.capacity() << doublings) * 3 / 4;
+            let outcome = with_spare_memory(spare, || filter.reserve(keys));
+            assert_eq!(outcome, Err(InsertError::OutOfMemory));
+            assert_eq!(filter.stats().resizes, 0);
+        }
+    });
+}

@@ -254,3 +254,82 @@ fn any_mix_of_extreme_settings_works_or_is_refused() {
     }
     assert!(built > 500, "only {built} settings were usable");
 }
+
+#[test]
+fn a_chosen_layout_holds_a_large_capacity_at_the_rate_that_it_gives() {
+    for settings in layouts::plain(10_000_000) {
+        let plan = settings.plan().unwrap();
+        assert!(plan.capacity >= 10_000_000, "{plan:?}");
+    }
+}
+
+#[test]
+fn the_smallest_rate_of_a_fixed_layout_fills_a_quarter_of_its_slots() {
+    for bits in 8..=16 {
+        let settings = layouts::explicit(4, bits).capacity(1_000_000);
+        let settings = settings.false_positive_rate(1e-15);
+        refused!(
+            settings,
+            BuildError::LayoutMissesRate { smallest, .. },
+            ["rate"]
+        );
+        let plan = settings.false_positive_rate(smallest).plan().unwrap();
+        // Rounding the rate up to two digits adds at most a tenth.
+        assert!((0.2499..0.276).contains(&plan.load_factor), "{plan:?}");
+    }
+}
+
+#[test]
+fn the_smallest_rate_of_a_growable_layout_reaches_its_ceiling() {
+    for settings in layouts::tailed(1_000) {
+        let settings = settings.false_positive_rate(1e-15);
+        refused!(
+            settings,
+            BuildError::LayoutMissesRate { smallest, .. },
+            ["rate"]
+        );
+        assert_suggested_rate_works(&settings, smallest);
+    }
+}
+
+#[test]
+fn a_growable_plan_keeps_a_margin_under_its_rate() {
+    let settings = layouts::explicit(4, 16).capacity(1_000).growable();
+    let bound = settings.plan().unwrap().false_positive_rate;
+    let plan_for = |rate| settings.clone().false_positive_rate(rate).plan();
+    assert!(plan_for(bound / 0.92).is_ok());
+    assert!(plan_for(bound / 0.94).is_err());
+}
+
+#[test]
+fn a_growable_filter_takes_the_narrowest_slots_from_any_start() {
+    for capacity in (0..2_000).step_by(50) {
+        let settings = seeded().capacity(capacity).growable();
+        let plan = settings.false_positive_rate(0.01).plan().unwrap();
+        assert_eq!(plan.layout.bucket_slots, 4, "{plan:?}");
+    }
+}
+
+#[test]
+fn a_plain_layout_wins_a_tie_in_size() {
+    for capacity in (0..200).step_by(10) {
+        let settings = seeded().capacity(capacity).false_positive_rate(0.05);
+        let chosen = settings.plan().unwrap();
+        let plain = settings.bucket_slots(8).plan().unwrap();
+        let is_smaller = chosen.memory_bytes < plain.memory_bytes;
+        assert!(is_smaller || chosen.layout == plain.layout, "{chosen:?}");
+    }
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn an_endless_budget_buys_the_largest_capacity() {
+    let layout = layouts::explicit(4, 16);
+    let endless = layout.clone().memory_budget(usize::MAX).plan().unwrap();
+    refused!(
+        layout.clone().capacity(usize::MAX),
+        BuildError::CapacityTooLarge { largest, .. },
+        ["largest"]
+    );
+    assert_eq!(endless.capacity, largest);
+}

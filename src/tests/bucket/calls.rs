@@ -141,6 +141,7 @@ fn a_held_slot_takes_room_matches_no_key_and_can_be_given_back() {
         assert_eq!(holding.is_some(), bucket.items.contains(&item));
         let Some(holding) = holding else { return };
         assert_eq!(codec.occupied(holding), codec.occupied(bucket.word));
+        assert_eq!(codec.has_room_for_two(holding), bucket.free_slots() >= 2);
         assert_ne!(codec.flaws(holding), 0, "no slot is held at rest");
         assert!(!codec.is_moved(holding));
 

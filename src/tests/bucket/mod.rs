@@ -41,3 +41,15 @@ fn the_widest_layouts_have_these_many_fingerprints() {
         [254 << 7, 1_022 << 10, 65_534 << 15]
     );
 }
+
+#[test]
+fn the_bits_of_a_compact_fingerprint_count_its_empty_and_held_values() {
+    let bits = |slots, width| {
+        Scheme::new(Family::Compact, slots, width)
+            .unwrap()
+            .layout()
+            .fingerprint_bits
+    };
+    assert!((bits(8, 7) - 9.0).abs() < 1e-9);
+    assert!((bits(5, 11) - 13.807_354_922).abs() < 1e-9);
+}

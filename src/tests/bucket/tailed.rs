@@ -1,7 +1,7 @@
 //! Tails, and splitting a bucket by them.
 
 use super::model::{Bucket, Item, aged, assert_holds, similar_keys};
-use crate::bucket::{Codec, Tag, Tail};
+use crate::bucket::{Codec, Pair, Side, Tag, Tail};
 use crate::tests::{seeded, tailed_4x16, tailed_codecs};
 
 #[test]
@@ -63,6 +63,33 @@ fn a_split_spends_one_bit_of_each_tail_and_doubles_a_spent_entry() {
             for (word, items) in codec.split(parent.word, swaps).into_iter().zip(children) {
                 assert_holds(&codec, word, &items);
             }
+        }
+    }
+}
+
+#[test]
+fn a_long_match_beats_a_short_one_from_any_slot() {
+    for codec in tailed_codecs() {
+        let [short, long] =
+            [0, codec.tail_bits()].map(|len| codec.with_tail(Tag(2), Tail { bits: 0, len }));
+        let (slots, other) = (codec.lanes().count() as usize, codec.entry(Tag(3), 0));
+        let all_slots = 0..2 * slots;
+        for (short_at, long_at) in all_slots
+            .clone()
+            .flat_map(|a| all_slots.clone().map(move |b| (a, b)))
+        {
+            let mut entries = vec![other; 2 * slots];
+            entries[short_at] = short;
+            entries[long_at] = long;
+            let (left, right) = entries.split_at(slots);
+            let words = Pair { left, right }.map(|entries| {
+                entries
+                    .iter()
+                    .fold(0, |word, &entry| codec.add(word, entry))
+            });
+            let best = codec.best_match(words, long).unwrap();
+            assert_eq!(best.side, Side::right_if(long_at >= slots));
+            assert_eq!(codec.get_first(words.get(best.side), best.lanes), long);
         }
     }
 }
