@@ -1,6 +1,7 @@
 //! From what a user asks for to the settings of a filter.
 
 mod builder;
+mod ceiling;
 mod plan;
 mod resolve;
 

@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 use super::saturating_usize;
 use crate::bucket::{Family, Plain, Scheme};
 use crate::error::BuildError;
-use crate::sizing::{
-    MAX_HALF, RATE_MARGIN, Settings, fewest_kicks, first_true, load_limit, round_down, round_up,
-};
+use crate::sizing::{MAX_HALF, RATE_MARGIN, Settings, fewest_kicks, first_true, load_limit};
 use crate::table::MAX_KICKS;
 
 const DEFAULT_RATE: f64 = 0.001;
-const DEFAULT_CEILING: u64 = 1 << 36;
+
+/// Stands in for the rate while a chosen layout is sized. It then promises the rate that it gives.
+const ANY_RATE: f64 = 1.0;
 
 /// Up to this load, few inserts need a kick.
 const FAST_LOAD: f64 = 0.8;
@@ -113,9 +113,7 @@ impl Request {
         let best = match self {
             // Narrower slots come first.
             Self { growable: true, .. } => working.next(),
-            Self {
-                capacity: Some(_), ..
-            } => working.min_by_key(|settings| settings.top),
+            _ if self.capacity.is_some() => working.min_by_key(|settings| settings.top),
             // Layouts that the budget allows all get the same size.
             _ => working
                 .min_by_key(|settings| (settings.top, Reverse(settings.capacity(settings.top)))),
@@ -136,14 +134,14 @@ impl Request {
             max_kicks,
             needed: fewest_kicks(scheme.slots()),
         })?;
+        let default_rate = if self.chooses_layout() {
+            ANY_RATE
+        } else {
+            DEFAULT_RATE
+        };
         let unsized_settings = Settings {
             scheme,
-            // A chosen layout is sized with no limit on its rate, and then promises what it gives.
-            rate: self.rate.unwrap_or(if self.chooses_layout() {
-                1.0
-            } else {
-                DEFAULT_RATE
-            }),
+            rate: self.rate.unwrap_or(default_rate),
             load: if self.prefer_speed {
                 limit.min(FAST_LOAD)
             } else {
@@ -158,7 +156,7 @@ impl Request {
         } else {
             self.size_fixed(unsized_settings)?
         };
-        if settings.rate == 1.0 {
+        if settings.rate == ANY_RATE {
             let bound = settings.rate_bound().max(settings.full_table_rate());
             settings.rate = rounded_up(bound / RATE_MARGIN);
         }
@@ -174,87 +172,10 @@ impl Request {
         if let (None, Some(budget)) = (self.capacity, self.budget) {
             half = half.max(largest_half(|half| settings.bytes(half) <= budget as u64));
         }
-        Ok(Settings {
-            start: half,
-            top: half,
-            ..settings
-        })
+        Ok(settings.spanning(half, half))
     }
 
-    fn size_growable(&self, settings: Settings) -> Result<Settings, BuildError> {
-        let keeps_rate = |ladder: &Settings| ladder.rate_bound() <= ladder.rate * RATE_MARGIN;
-        let wanted = self.ladder(settings, self.max_capacity)?;
-        if keeps_rate(&wanted) {
-            return Ok(wanted);
-        }
-        let capacity = self.capacity.unwrap_or(0);
-        let mut max_capacity = saturating_usize(wanted.max_capacity(wanted.top));
-        loop {
-            max_capacity = capacity.max(max_capacity / 2);
-            let lower = self.ladder(settings, Some(max_capacity))?;
-            if keeps_rate(&lower) {
-                return Err(BuildError::RateLimitsGrowth {
-                    rate: settings.rate,
-                    max_capacity,
-                });
-            }
-            if max_capacity == capacity {
-                return Err(self.misses_rate(&settings, wanted.rate_bound() / RATE_MARGIN));
-            }
-        }
-    }
-
-    /// Sets the first and the largest size. A ceiling that the user set is met closely, and the
-    /// first size follows from it; otherwise it is the other way round.
-    fn ladder(
-        &self,
-        settings: Settings,
-        max_capacity: Option<usize>,
-    ) -> Result<Settings, BuildError> {
-        let least = round_up(half_for(&settings, self.capacity.unwrap_or(0))?);
-        let down_from = |top: u64| {
-            let top = top.max(least);
-            let halvings = top.trailing_zeros().min((top / least).ilog2());
-            Settings {
-                start: top >> halvings,
-                top,
-                ..settings
-            }
-        };
-        let holds = |ladder: &Settings, keys: u64| ladder.max_capacity(ladder.top) >= keys;
-        if let Some(keys) = max_capacity {
-            let first = round_up(half_for(&settings, keys)?);
-            let tops = std::iter::successors(Some(first), |top| Some(round_up(top + 1)));
-            let mut ladders = tops.take_while(|&top| top <= MAX_HALF).map(down_from);
-            ladders
-                .find(|ladder| holds(ladder, keys as u64))
-                .ok_or_else(|| too_large(&settings, keys))
-        } else if let Some(budget) = self.budget {
-            let peak = |top| {
-                Settings {
-                    start: 0,
-                    top,
-                    ..settings
-                }
-                .peak_bytes()
-            };
-            Ok(down_from(round_down(largest_half(|top| {
-                peak(top) <= budget as u64
-            }))))
-        } else {
-            let mut ladder = Settings {
-                start: least,
-                top: least,
-                ..settings
-            };
-            while !holds(&ladder, DEFAULT_CEILING) && 2 * ladder.top <= MAX_HALF {
-                ladder.top *= 2;
-            }
-            Ok(ladder)
-        }
-    }
-
-    fn misses_rate(&self, settings: &Settings, smallest: f64) -> BuildError {
+    pub(super) fn misses_rate(&self, settings: &Settings, smallest: f64) -> BuildError {
         let (rate, smallest) = (settings.rate, rounded_up(smallest));
         if self.chooses_layout() {
             BuildError::LayoutMissesRate {
@@ -268,7 +189,7 @@ impl Request {
     }
 }
 
-fn half_for(settings: &Settings, capacity: usize) -> Result<u64, BuildError> {
+pub(super) fn half_for(settings: &Settings, capacity: usize) -> Result<u64, BuildError> {
     let half = settings.half_for(capacity as u64);
     if half <= MAX_HALF {
         Ok(half)
@@ -277,12 +198,8 @@ fn half_for(settings: &Settings, capacity: usize) -> Result<u64, BuildError> {
     }
 }
 
-fn too_large(settings: &Settings, capacity: usize) -> BuildError {
-    let largest = Settings {
-        start: 1,
-        ..*settings
-    }
-    .max_capacity(MAX_HALF);
+pub(super) fn too_large(settings: &Settings, capacity: usize) -> BuildError {
+    let largest = settings.spanning(1, MAX_HALF).max_capacity(MAX_HALF);
     BuildError::CapacityTooLarge {
         capacity,
         largest: saturating_usize(largest),
@@ -290,7 +207,7 @@ fn too_large(settings: &Settings, capacity: usize) -> BuildError {
 }
 
 /// The largest size that is `affordable`, or 0.
-fn largest_half(affordable: impl Fn(u64) -> bool) -> u64 {
+pub(super) fn largest_half(affordable: impl Fn(u64) -> bool) -> u64 {
     first_true(1, MAX_HALF + 1, |half| !affordable(half)) - 1
 }
 

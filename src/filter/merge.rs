@@ -16,6 +16,9 @@ impl CuckooFilter {
     /// Both stay in use. The merge first takes a temporary [copy](Self::try_clone) of `other`, so a
     /// filter can merge with itself, and two can merge into each other at once.
     ///
+    /// The false-positive rates of growable filters add up. To keep its promised rate, a target that
+    /// has taken in many much-grown parts may lower its [ceiling](crate::Stats::max_capacity).
+    ///
     /// ```
     /// let whole = cuculus::CuckooFilter::new(1_000, 0.001)?;
     /// let part = whole.empty_like()?;

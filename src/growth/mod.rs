@@ -5,6 +5,7 @@
 //! thread with an old snapshot finds either a bucket that is still the truth, or `MOVED`.
 
 mod migration;
+mod repack;
 mod snapshot;
 pub(crate) mod transplant;
 

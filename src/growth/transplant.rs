@@ -6,10 +6,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::Growable;
 use crate::bucket::{Codec, Pair, Tail, Tailed};
-use crate::error::{InsertError, MergeError};
-use crate::table::{Census, Exclusive, Resident, Store, Table};
+use crate::table::{Resident, Table};
 
 /// Where a cell straddles two, this many bits of tail may be given up to avoid a twin.
 const MAX_BITS_FOR_A_TWIN: u32 = 2;
@@ -59,10 +57,8 @@ pub(crate) fn transplant(
     source: &Table<Tailed>,
     target: &Table<Tailed>,
 ) -> impl Iterator<Item = Resident> + Clone {
-    let (codec, scale) = (
-        source.codec(),
-        Scale::new(source.blueprint().half, target.blueprint().half),
-    );
+    let codec = source.codec();
+    let scale = Scale::new(source.blueprint().half, target.blueprint().half);
     source.residents().flat_map(move |resident| {
         let left = resident.bucket.min(source.other_bucket(resident)) as u64;
         let (tag, tail) = (codec.tag(resident.entry), codec.tail(resident.entry));
@@ -82,13 +78,8 @@ pub(crate) fn transplant(
         let len = finest - dropped;
         let side = source.side_of(resident.bucket);
         (first >> dropped..(last >> dropped) + 1).map(move |cell| {
-            let entry = codec.with_tail(
-                tag,
-                Tail {
-                    bits: cell & ((1 << len) - 1),
-                    len,
-                },
-            );
+            let bits = cell & ((1 << len) - 1);
+            let entry = codec.with_tail(tag, Tail { bits, len });
             let left = (cell >> len) as usize;
             let right = target.other_bucket(Resident {
                 entry,
@@ -100,87 +91,4 @@ pub(crate) fn transplant(
             }
         })
     })
-}
-
-/// What stopped a transplant before it began.
-enum Misfit {
-    Rate,
-    /// It takes this many slots.
-    Room(u64),
-}
-
-impl Growable {
-    /// Checks that `target` can take `source` and still grow as far as `reach`.
-    fn check_fit(
-        &self,
-        source: &Table<Tailed>,
-        target: &Table<Tailed>,
-        reach: u64,
-    ) -> Result<(), Misfit> {
-        let half = target.blueprint().half;
-        let mut added = Census::default();
-        transplant(source, target).for_each(|resident| added += target.census_of(resident.entry));
-        let mut total = target.tally().census();
-        total += added;
-        if self.settings.reachable(total, half) < Some(reach) {
-            Err(Misfit::Rate)
-        } else if total.used_slots() > target.blueprint().capacity {
-            Err(Misfit::Room(added.used_slots()))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Adds all the entries of a table that nobody writes to, or else none.
-    pub(crate) fn merge(&self, source: &Table<Tailed>) -> Result<(), MergeError> {
-        let mut slots = source.tally().census().len();
-        while slots > 0 {
-            self.reserve(slots)?;
-            let outcome = self.exclusively(|gate| {
-                self.check_fit(source, gate.table(), gate.table().blueprint().half)?;
-                Ok(pour(source, &gate))
-            });
-            match outcome {
-                Ok(poured) => return Ok(poured?),
-                Err(Misfit::Rate) => return Err(MergeError::RateExceeded),
-                Err(Misfit::Room(needed)) => slots = needed,
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves to the smallest table that keeps the entries, the rate and the ceiling.
-    pub(crate) fn shrink_to_fit(&mut self) {
-        let source = self.settle();
-        let (census, half) = (source.tally().census(), source.blueprint().half);
-        let (settings, ceiling) = (&self.settings, self.ceiling(&source));
-        // With no keys left, the twins can go too.
-        let kept = if census.len() == 0 {
-            0
-        } else {
-            census.used_slots()
-        };
-        let smallest = settings.half_for(kept);
-        let smaller = settings
-            .sizes_from(half >> half.trailing_zeros())
-            .filter(|size| (smallest..half).contains(size))
-            .filter(|&size| settings.reachable(Census::default(), size) >= Some(ceiling))
-            .find_map(|size| {
-                let target = Table::new(*source.codec(), settings.blueprint(size)).ok()?;
-                if kept > 0 {
-                    self.check_fit(&source, &target, ceiling).ok()?;
-                    target.exclusively(|gate| pour(&source, &gate)).ok()?;
-                }
-                Some(target)
-            });
-        if let Some(table) = smaller {
-            self.snapshot.store(super::Snapshot::settled(table.into()));
-            self.count_resize();
-        }
-    }
-}
-
-fn pour(source: &Table<Tailed>, target: &Exclusive<'_, Tailed>) -> Result<(), InsertError> {
-    let cells = transplant(source, target.table());
-    target.pour(cells, source.tally().census().len())
 }

@@ -42,6 +42,10 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    pub(crate) fn spanning(self, start: u64, top: u64) -> Self {
+        Self { start, top, ..self }
+    }
+
     pub(crate) fn grows(&self) -> bool {
         self.scheme.family() == Family::Tailed
     }

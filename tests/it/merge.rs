@@ -207,3 +207,18 @@ fn a_merge_that_just_fits_does_not_grow_the_target() {
     assert_eq!(target.stats().resizes, 0);
     assert_drains(&target, keys);
 }
+
+#[test]
+fn a_growable_filter_grows_when_shared_keys_jam_it_below_its_capacity() {
+    for settings in layouts::tailed(20_000) {
+        let filter = build(settings);
+        let keys = 0..filter.capacity() as u64 / 2;
+        insert_all(&filter, keys.clone());
+        let layout = filter.stats().layout;
+        // Two-slot buckets jam with pairs before they are half full, which is the keys' fault.
+        if layout.bucket_slots > 2 {
+            assert_eq!(filter.merge(&filter), Ok(()), "{layout}");
+            assert_drains(&filter, keys.clone().chain(keys));
+        }
+    }
+}
