@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Args;
-use cuculus::Builder;
+use cuculus::{Builder, CuckooFilter, Stats};
 
 use crate::population::{Outcome, Population, Victim, offer};
 use crate::settings::{Grid, Setting};
@@ -18,11 +18,11 @@ pub struct Check {
     #[command(flatten)]
     grid: Grid,
 
-    /// Capacities to ask for; each filter is filled to the capacity that it reports
+    /// Capacities to ask for; each filter is filled to the capacity that it reports, if any
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "0,10,30,100,300,1000,10000"
+        default_value = "0,1,10,30,100,300,1000,10000"
     )]
     capacities: Vec<usize>,
 
@@ -39,13 +39,11 @@ pub struct Check {
     victim: Victim,
 }
 
-/// The sum over the seeds of one setting and capacity.
-#[derive(Default)]
-struct Trials {
-    seeds: usize,
+/// One filter's fill and churn, and its figures afterwards.
+struct Trial {
     fill: Outcome,
     churn: Outcome,
-    kicks: u64,
+    stats: Stats,
 }
 
 impl Check {
@@ -58,40 +56,38 @@ impl Check {
             "bits a key",
             "seeds",
             "fill inserts",
-            "refused",
+            "fill refused",
             "churn inserts",
-            "refused",
+            "churn refused",
             "kicks an insert",
         ]);
         let mut refused = 0;
-        let mut seeds = 0..;
+        let mut unused_seeds = 0..;
         for setting in self.grid.settings() {
             for &asked in &self.capacities {
                 let builder = sized(&setting, asked);
-                let plan = builder.plan()?;
-                let mut trials = Trials::default();
-                for seed in seeds
-                    .by_ref()
-                    .take(self.keys.div_ceil(plan.max_capacity.max(1)))
-                {
-                    self.try_once(builder.clone().seed(seed), plan.max_capacity, &mut trials)?;
+                let capacity = builder.plan()?.max_capacity;
+                if capacity == 0 {
+                    continue;
                 }
-                let Trials {
-                    seeds,
-                    fill,
-                    churn,
-                    kicks,
-                } = trials;
+                let seeds = self.keys.div_ceil(capacity);
+                let (mut fill, mut churn) = (Outcome::default(), Outcome::default());
+                let (mut kicks, mut last) = (0, None);
+                for seed in unused_seeds.by_ref().take(seeds) {
+                    let trial = self.trial(builder.clone().seed(seed).build()?, capacity);
+                    fill += trial.fill;
+                    churn += trial.churn;
+                    kicks += trial.stats.kicks;
+                    last = Some(trial.stats);
+                }
+                let stats = last.expect("--keys is at least 1");
                 refused += fill.refused + churn.refused;
                 table.row([
-                    plan.layout.to_string(),
+                    stats.layout.to_string(),
                     setting.max_kicks.to_string(),
-                    grouped(plan.max_capacity),
-                    format!("{:.4}", plan.load_factor),
-                    format!(
-                        "{:.2}",
-                        8.0 * plan.max_memory_bytes as f64 / plan.max_capacity as f64
-                    ),
+                    grouped(capacity),
+                    format!("{:.4}", stats.load_factor),
+                    format!("{:.2}", 8.0 * stats.memory_bytes as f64 / capacity as f64),
                     grouped(seeds),
                     grouped(fill.inserts),
                     grouped(fill.refused),
@@ -108,19 +104,20 @@ impl Check {
         Ok(ExitCode::from(u8::from(refused > 0)))
     }
 
-    fn try_once(&self, builder: Builder, capacity: usize, trials: &mut Trials) -> Fallible {
-        let filter = builder.build()?;
-        trials.seeds += 1;
+    fn trial(&self, filter: CuckooFilter, capacity: usize) -> Trial {
         if self.turns == 0 {
-            trials.fill += offer(&filter, 0..capacity, drop);
-            trials.kicks += filter.stats().kicks;
-        } else {
-            let (mut population, fill) = Population::fill(filter, capacity);
-            trials.fill += fill;
-            trials.churn += population.churn(self.victim, self.turns * capacity);
-            trials.kicks += population.filter().stats().kicks;
+            return Trial {
+                fill: offer(&filter, 0..capacity, drop),
+                churn: Outcome::default(),
+                stats: filter.stats(),
+            };
         }
-        Ok(())
+        let (mut population, fill) = Population::fill(filter, capacity);
+        Trial {
+            fill,
+            churn: population.churn(self.victim, self.turns * capacity),
+            stats: population.filter().stats(),
+        }
     }
 }
 
