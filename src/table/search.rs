@@ -92,7 +92,9 @@ impl<const STEPS: usize> Search<STEPS> {
             if checked == limit {
                 break;
             }
-            for from in expanded..checked.min(expanded + FAN_OUT) {
+            let round = expanded..checked.min(expanded + FAN_OUT);
+            expanded = round.end;
+            for from in round {
                 let step = self.steps[from];
                 let word = read(step)?;
                 // It may have been emptied since it was checked.
@@ -118,7 +120,6 @@ impl<const STEPS: usize> Search<STEPS> {
                         });
                     }
                 }
-                expanded += 1;
             }
         }
         Err(failure)
