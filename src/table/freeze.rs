@@ -11,6 +11,9 @@ use crate::sync::{AtomicBool, Mutex, MutexGuard, Ordering};
 pub(super) struct Gate {
     /// Whoever freezes the table holds this until the thaw, or until a newer table is published.
     mutex: Mutex<()>,
+    /// Held by whoever is next at `mutex`. Without it, a thread that saves in a loop would take the
+    /// gate again before a waiting mover had woken.
+    queue: Mutex<()>,
     frozen: AtomicBool,
 }
 
@@ -18,6 +21,7 @@ impl Gate {
     pub(super) fn new() -> Self {
         Self {
             mutex: Mutex::new(()),
+            queue: Mutex::new(()),
             frozen: AtomicBool::new(false),
         }
     }
@@ -35,7 +39,8 @@ impl Gate {
     }
 
     fn lock(&self) -> MutexGuard<'_, ()> {
-        // A user's writer may panic in here. `Frozen` has then thawed the table, so all is well.
+        let _next = self.queue.lock();
+        // A user's writer may panic at the gate. `Frozen` has then thawed the table, so all is well.
         self.mutex.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

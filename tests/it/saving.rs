@@ -191,6 +191,30 @@ fn look_ups_removes_and_easy_inserts_do_not_wait_for_a_save() {
 }
 
 #[test]
+fn a_thread_that_saves_in_a_loop_lets_a_waiting_call_through() {
+    let waiter_goes_next = || {
+        let filter = fixed(100, 0.001);
+        filter.insert("key").unwrap();
+        let mut second_save = Vec::with_capacity(4_096);
+        thread::scope(|scope| {
+            let mut waiter = None;
+            let stalling = Sink(|bytes: &[u8]| {
+                waiter.get_or_insert_with(|| scope.spawn(|| filter.clear()));
+                thread::sleep(std::time::Duration::from_millis(20));
+                Ok(bytes.len())
+            });
+            filter.write_to(stalling).unwrap();
+            filter.write_to(&mut second_save).unwrap();
+        });
+        CuckooFilter::read_from(&second_save[..])
+            .unwrap()
+            .is_empty()
+    };
+    // On a busy machine the waiter may now and then be late to the queue.
+    assert!((0..9).filter(|_| waiter_goes_next()).count() >= 6);
+}
+
+#[test]
 fn without_kicks_no_insert_waits_for_a_save() {
     let filter = build(seeded().capacity(100).max_kicks(0));
     stall_a_save(&filter, || remove_all(&filter, overfill(&filter, 10)));
