@@ -1,6 +1,6 @@
 //! Exhaustive models of the protocol on tiny tables. See `README.md`.
 
-include!("../shared/root.rs");
+include!("../common/root.rs");
 
 mod calls;
 mod checker;

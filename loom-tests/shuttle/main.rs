@@ -1,6 +1,6 @@
 //! Random schedules of 4 to 8 threads making random calls on the public type. See `README.md`.
 
-include!("../shared/root.rs");
+include!("../common/root.rs");
 
 mod checker;
 mod history;
