@@ -5,7 +5,7 @@ use std::iter::repeat_with;
 use super::{compact_codecs, seeded, table, tailed_4x16, tailed_codecs};
 use crate::bucket::{Codec, Pair, Plain, Side, Tag};
 use crate::key::KeyHash;
-use crate::table::{Locate, Resident, Table};
+use crate::table::{Contains, Locate, Resident, Store, Table};
 
 /// Odd, even and powers of two, as a growable table treats the low zero bits apart.
 const HALVES: [u64; 9] = [1, 2, 3, 7, 8, 12, 63, 96, 1_000];
@@ -101,4 +101,12 @@ fn a_split_sends_an_entry_to_where_its_key_is_looked_for() {
             }
         }
     }
+}
+
+#[test]
+fn a_class_named_zero_is_not_in_the_hand_of_an_unlocked_stripe() {
+    // A class is named by the low 32 bits of `tag * half + left`.
+    let table = table(Plain::new(2, 32).unwrap(), 2);
+    let entry = table.codec().entry(Tag(1 << 31), 0);
+    assert!(!table.call::<Contains>(Resident { entry, bucket: 0 }));
 }

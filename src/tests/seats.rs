@@ -1,6 +1,7 @@
 //! Handing out seats, and counting from threads with and without one.
 
 use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Barrier, Mutex};
 use std::thread;
 
@@ -14,9 +15,10 @@ static ALONE: Mutex<()> = Mutex::new(());
 fn in_a_crowd<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
     let all_done = Barrier::new(threads);
     let member = || {
-        let result = work();
+        // A thread that panicked past the barrier would leave the others waiting.
+        let result = catch_unwind(AssertUnwindSafe(&work));
         all_done.wait();
-        result
+        result.unwrap()
     };
     thread::scope(|scope| {
         let spawn = |_| {

@@ -2,9 +2,11 @@
 //!
 //! A saved filter records its settings and not its capacity, so a change here changes old files.
 
+use super::{table, tailed_4x16};
 use crate::bucket::{Family, Scheme};
+use crate::growth::Growable;
 use crate::sizing::{Settings, fewest_kicks, first_true, load_limit, round_down, round_up};
-use crate::table::{Census, MAX_KICKS, STRUCT_BYTES, Tally, table_bytes};
+use crate::table::{Census, MAX_KICKS, STRUCT_BYTES, Store, Tally, View, table_bytes};
 
 /// With a rate so loose that it limits nothing.
 fn plain(slots: u32, bits: u32, load: f64) -> Settings {
@@ -174,6 +176,15 @@ fn the_peak_has_both_tables_of_the_last_resize() {
     let claims = 128 + 32;
     let resizing = settled + table_bytes(top) + claims + tally;
     assert_eq!(tailed(1, 17).peak_bytes(), resizing);
+}
+
+#[test]
+fn a_resize_reports_the_previous_table_and_a_bit_for_each_chunk() {
+    let growable = Growable::new(table(tailed_4x16(), 64), tailed(64, 1));
+    assert_eq!(growable.load().extra_bytes(), STRUCT_BYTES);
+    growable.grow(growable.load().table()).unwrap();
+    let expected = STRUCT_BYTES + table_bytes(128) + 64 / 8;
+    assert_eq!(growable.load().extra_bytes(), expected);
 }
 
 #[test]

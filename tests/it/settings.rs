@@ -1,6 +1,6 @@
 //! Bad settings are a `BuildError` that says what would work, and what it says does work.
 
-use cuculus::{BuildError, Builder, CuckooFilter};
+use cuculus::{BuildError, Builder, CuckooFilter, Family};
 
 use crate::support::*;
 
@@ -312,13 +312,17 @@ fn a_growable_filter_takes_the_narrowest_slots_from_any_start() {
 
 #[test]
 fn a_plain_layout_wins_a_tie_in_size() {
-    for capacity in (0..200).step_by(10) {
-        let settings = seeded().capacity(capacity).false_positive_rate(0.05);
+    let mut ties = 0;
+    for rate in layouts::rates() {
+        let settings = seeded().capacity(10).false_positive_rate(rate);
         let chosen = settings.plan().unwrap();
-        let plain = settings.bucket_slots(8).plan().unwrap();
-        let is_smaller = chosen.memory_bytes < plain.memory_bytes;
-        assert!(is_smaller || chosen.layout == plain.layout, "{chosen:?}");
+        let mut plain = (2..=8).flat_map(|slots| settings.clone().bucket_slots(slots).plan());
+        if plain.any(|plan| plan.memory_bytes == chosen.memory_bytes) {
+            assert_eq!(chosen.layout.family, Family::Plain, "at {rate}");
+            ties += 1;
+        }
     }
+    assert!(ties > 0);
 }
 
 #[test]
