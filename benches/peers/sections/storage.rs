@@ -65,25 +65,34 @@ pub fn run(options: &Options, score: &mut Score) -> Fallible {
         );
     }
 
-    let keys = u64::range(part..2 * part);
+    let growable = CuckooFilter::growable(target.capacity() / 2, options.first_rate())?;
+    growable.insert_many(&u64::range(0..part / 2))?;
+    for (kind, target) in [("fixed", target), ("growable", growable)] {
+        let label = format!("{kind}: merge / insert_many, for each entry");
+        checks.ratio(
+            &label,
+            nanos,
+            time_merge(&target, options.rounds)?,
+            AtMost(1.0),
+        );
+    }
+    checks.print();
+    Ok(())
+}
+
+/// The time for each key to double the keys of `target`, by a merge and by a batch.
+fn time_merge(target: &CuckooFilter, rounds: usize) -> Fallible<[f64; 2]> {
+    let keys = u64::range(target.len() as u64..2 * target.len() as u64);
     let source = target.empty_like()?;
     source.insert_many(&keys)?;
-    let times = repeat(options.rounds, || {
+    repeat(rounds, || {
         let (merged, inserted) = (target.try_clone()?, target.try_clone()?);
         let totals = [
             total(|| merged.merge(&source))?,
             total(|| inserted.insert_many(&keys))?,
         ];
         Ok(totals.map(|nanos| nanos / keys.len() as f64))
-    })?;
-    checks.ratio(
-        "merge / insert_many, for each entry",
-        nanos,
-        times,
-        AtMost(1.0),
-    );
-    checks.print();
-    Ok(())
+    })
 }
 
 fn time_plain(bytes: &[u8], mut medium: impl Read + Write + Seek) -> Fallible<[f64; 2]> {
