@@ -313,12 +313,13 @@ fn a_growable_filter_takes_the_narrowest_slots_from_any_start() {
 #[test]
 fn a_plain_layout_wins_a_tie_in_size() {
     let mut ties = 0;
-    for rate in layouts::rates() {
-        let settings = seeded().capacity(10).false_positive_rate(rate);
+    let capacities = (0..300).step_by(11);
+    for (capacity, rate) in capacities.flat_map(|n| layouts::rates().map(move |rate| (n, rate))) {
+        let settings = seeded().capacity(capacity).false_positive_rate(rate);
         let chosen = settings.plan().unwrap();
         let mut plain = (2..=8).flat_map(|slots| settings.clone().bucket_slots(slots).plan());
         if plain.any(|plan| plan.memory_bytes == chosen.memory_bytes) {
-            assert_eq!(chosen.layout.family, Family::Plain, "at {rate}");
+            assert_eq!(chosen.layout.family, Family::Plain, "{capacity} at {rate}");
             ties += 1;
         }
     }
