@@ -1,6 +1,6 @@
 //! Moving entries to their other buckets.
 
-use super::search::{ALL_STEPS, FEW_STEPS, Search};
+use super::search::{ALL_STEPS, FEW_STEPS, Search, allowed_steps};
 use super::{Locate, Place, Resident, Setback, View, read, try_write};
 use crate::bucket::Codec;
 use crate::sync::AtomicU64;
@@ -9,7 +9,9 @@ use crate::sync::AtomicU64;
 #[inline(always)]
 pub(super) fn make_room(view: &impl View, place: Place<'_>) -> Result<(), Setback> {
     match kick_along_path::<FEW_STEPS>(view, place) {
-        Err(Setback::NoRoom) => kick_along_path::<ALL_STEPS>(view, place),
+        Err(Setback::NoRoom) if allowed_steps(view.table()) > FEW_STEPS => {
+            kick_along_path::<ALL_STEPS>(view, place)
+        }
         outcome => outcome,
     }
 }

@@ -20,6 +20,12 @@ pub(super) const ALL_STEPS: usize = ROOTS + MAX_KICKS as usize;
 /// How many buckets have their entries' other buckets fetched together.
 const FAN_OUT: usize = 2;
 
+/// How many buckets a search of this table may look at.
+#[inline(always)]
+pub(super) fn allowed_steps<C>(table: &Table<C>) -> usize {
+    ROOTS + table.blueprint.max_kicks as usize
+}
+
 /// A bucket that `entry` could enter.
 #[derive(Clone, Copy)]
 struct Step {
@@ -63,7 +69,7 @@ impl<const STEPS: usize> Search<STEPS> {
     #[inline(always)]
     fn find_free(&mut self, view: &impl View, place: Place<'_>) -> Result<usize, Setback> {
         let (table, codec) = (view.table(), view.table().codec());
-        let limit = STEPS.min(ROOTS + table.blueprint.max_kicks as usize);
+        let limit = STEPS.min(allowed_steps(table));
         place.buckets.map(|root| {
             let bucket = table.index_of(root);
             self.steps.push(Step {
