@@ -56,11 +56,7 @@ fn merge_fixed<C: Codec>(target: &Table<C>, source: &Table<C>) -> Result<(), Mer
     let source = source.copy()?;
     let keys = source.tally().census().len();
     target.exclusively(|gate| {
-        if keys
-            > target
-                .capacity()
-                .saturating_sub(target.tally().census().len())
-        {
+        if !target.has_room_for(keys) {
             return Err(InsertError::Full);
         }
         gate.pour(source.residents(), keys)

@@ -46,11 +46,13 @@ impl CuckooFilter {
     /// [`Full`](InsertError::Full) if they would pass a fixed filter's capacity or a growable one's
     /// ceiling, and [`OutOfMemory`](InsertError::OutOfMemory) if the system refuses the table.
     pub fn reserve(&self, additional: usize) -> Result<(), InsertError> {
-        match &self.engine {
-            Engine::Growable(growable) => growable.reserve(additional as u64),
-            _ if additional <= self.capacity().saturating_sub(self.len()) => Ok(()),
-            _ => Err(InsertError::Full),
-        }
+        let additional = additional as u64;
+        let fits = match &self.engine {
+            Engine::Plain(table) => table.has_room_for(additional),
+            Engine::Compact(table) => table.has_room_for(additional),
+            Engine::Growable(growable) => return growable.reserve(additional),
+        };
+        if fits { Ok(()) } else { Err(InsertError::Full) }
     }
 
     /// Gives back the memory that a growable filter no longer needs. It keeps every key, the rate

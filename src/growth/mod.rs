@@ -78,21 +78,18 @@ impl Growable {
     pub(crate) fn reserve(&self, additional: u64) -> Result<(), InsertError> {
         loop {
             let table = self.settle();
-            let half = table.blueprint().half;
-            let needed = table
-                .tally()
-                .census()
-                .used_slots()
-                .saturating_add(additional);
+            let (blueprint, census) = (table.blueprint(), table.tally().census());
+            if additional <= blueprint.room(census) {
+                return Ok(());
+            }
+            let half = blueprint.half;
+            let needed = census.used_slots().saturating_add(additional);
             let enough = self
                 .settings
                 .sizes_from(half)
-                .find(|&size| additional == 0 || self.settings.capacity(size) >= needed)
+                .find(|&size| self.settings.capacity(size) >= needed)
                 .filter(|&size| size <= self.ceiling(&table))
                 .ok_or(InsertError::Full)?;
-            if enough == half {
-                return Ok(());
-            }
             if enough > 2 * half {
                 // Untouched pages cost nothing, and a refusal now spares the doublings before it.
                 drop(allocate(2 * enough)?);

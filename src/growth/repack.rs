@@ -29,10 +29,7 @@ impl Growable {
             .clone()
             .for_each(|resident| added += target.census_of(resident.entry));
         let mut total = target.tally().census();
-        let free = target
-            .blueprint()
-            .capacity
-            .saturating_sub(total.used_slots());
+        let free = target.blueprint().room(total);
         total += added;
         if self.settings.reachable(total, target.blueprint().half) < Some(reach) {
             return Err(Misfit::Rate);

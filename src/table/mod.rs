@@ -63,6 +63,11 @@ impl Blueprint {
     pub(crate) fn buckets(&self) -> u64 {
         2 * self.half
     }
+
+    /// How many more entries are promised to fit in a table that holds `census`.
+    pub(crate) fn room(&self, census: Census) -> u64 {
+        self.capacity.saturating_sub(census.used_slots())
+    }
 }
 
 pub(crate) struct Table<C> {
@@ -140,7 +145,12 @@ impl<C: Codec> Table<C> {
             return self.blueprint.capacity;
         }
         let census = self.tally.census();
-        census.len() + self.blueprint.capacity.saturating_sub(census.used_slots())
+        census.len() + self.blueprint.room(census)
+    }
+
+    /// Whether `additional` more entries are promised to fit.
+    pub(crate) fn has_room_for(&self, additional: u64) -> bool {
+        additional <= self.blueprint.room(self.tally.census())
     }
 
     /// Fills the buckets from `first` on, in a table that no other thread has seen yet. The caller
