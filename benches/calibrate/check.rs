@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 use cuculus::{Builder, CuckooFilter, Stats};
+use support::cli::{Fallible, count_up_to};
+use support::markdown::{Table, grouped};
 
 use crate::population::{Outcome, Population, Victim, offer};
 use crate::settings::{Grid, Setting};
-use crate::support::cli::{Fallible, count_up_to};
-use crate::support::markdown::{Table, grouped};
 
 /// Fills filters to their capacity, churns there, and counts refusals. Exits with 1 after any.
 ///

@@ -1,8 +1,5 @@
 //! The experiments behind the load limits. `docs/calibration.md` has the method and the figures.
 
-#[path = "../support/mod.rs"]
-pub mod support;
-
 mod check;
 mod curve;
 mod population;
@@ -12,8 +9,7 @@ mod sweep;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-use crate::support::cli::{self, CargoFlag};
+use support::cli::{self, CargoFlag};
 
 /// Measures how often inserts are refused. It uses one thread and fixed seeds, so runs repeat.
 #[derive(Parser)]

@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use cuculus::{Builder, CuckooFilter};
+use support::cli::{Fallible, count_up_to};
+use support::markdown::Table;
 
 use crate::curve::{ENOUGH_REFUSALS, Point, PowerLaw};
 use crate::population::{Outcome, Population, Victim};
 use crate::settings::Grid;
-use crate::support::cli::{Fallible, count_up_to};
-use crate::support::markdown::Table;
 
 /// The refusal rate that a load limit aims for.
 const TARGET_RATE: f64 = 1e-12;

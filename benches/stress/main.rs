@@ -7,8 +7,6 @@ mod key_set;
 mod options;
 mod report;
 mod scenarios;
-#[path = "../support/mod.rs"]
-pub mod support;
 mod worker;
 
 use std::io::Write;
@@ -17,12 +15,12 @@ use std::time::Duration;
 
 use cuculus::CuckooFilter;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use support::cli::{self, Fallible};
 
 use key_set::KeySet;
 use options::Options;
 use report::Report;
 use scenarios::{Scenario, Setting};
-use support::cli::{self, Fallible};
 
 fn main() -> ExitCode {
     cli::run(|options: Options| {

@@ -4,8 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::Parser;
-
-use crate::support::cli::{CargoFlag, count_up_to, positive_up_to};
+use support::cli::{CargoFlag, count_up_to, positive_up_to};
 
 /// Every key is held in memory, which with its spare takes about 150 bytes.
 const MOST_CAPACITY: u64 = 20_000_000;

@@ -4,11 +4,11 @@ use std::fmt::{self, Display};
 
 use cuculus::Plan;
 use serde::Serialize;
+use support::markdown::{Table, grouped, nanos, percent, rounded};
+use support::workload::bits_per_key;
 
 use crate::key_set::Key;
 use crate::scenarios::{Outcome, Scenario};
-use crate::support::markdown::{Table, grouped, nanos, percent, rounded};
-use crate::support::workload::bits_per_key;
 
 #[derive(Serialize)]
 pub struct Report {

@@ -3,9 +3,9 @@
 use std::hint::black_box;
 
 use cuculus::CuckooFilter;
+use support::timing::Latencies;
 
 use crate::key_set::Key;
-use crate::support::timing::Latencies;
 
 /// One look-up in this many is timed, as reading the clock costs more than the call. Being odd,
 /// it samples hits and misses alike where they alternate.

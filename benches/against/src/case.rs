@@ -1,11 +1,13 @@
 //! One kind and size of filter: both revisions take turns on the same keys, at the same loads.
 
+use support::cli::Fallible;
+use support::keys::{BenchKey, FIRST_ABSENT, scramble};
+use support::markdown::{Table, grouped, rounded};
+
 use crate::meter::Meter;
 use crate::options::LARGE;
 use crate::side::{Call, Kind, Style};
-use crate::support::keys::{BenchKey, FIRST_ABSENT, scramble};
-use crate::support::markdown::{Table, grouped, rounded};
-use crate::{Fallible, base, tree};
+use crate::{base, tree};
 
 /// Keys in one turn, in a large filter.
 const BLOCK: usize = 1 << 15;

@@ -4,13 +4,6 @@ mod case;
 mod meter;
 mod options;
 mod side;
-#[path = "../../support"]
-#[allow(dead_code)]
-mod support {
-    pub mod keys;
-    pub mod markdown;
-    pub mod timing;
-}
 
 /// The calls of `side/calls.rs`, compiled for the other revision.
 #[path = "side"]
@@ -27,16 +20,14 @@ mod tree {
     pub mod calls;
 }
 
-use std::error::Error;
 use std::process::ExitCode;
 
 use clap::Parser;
+use support::cli::Fallible;
 
 use case::Case;
 use meter::Meter;
 use options::Options;
-
-type Fallible<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 const BASE: &str = include_str!("../../../target/against/base/.commit");
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use crate::Fallible;
-use crate::support::timing::{race, shares};
+use support::cli::Fallible;
+use support::timing::{race, shares};
 
 pub enum Meter {
     Clock,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use clap::builder::RangedU64ValueParser;
+use support::cli::count_up_to;
 
 use crate::side::Kind;
 
@@ -58,8 +58,4 @@ impl Options {
             _ => self.rounds,
         }
     }
-}
-
-fn count_up_to(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
 }

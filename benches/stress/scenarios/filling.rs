@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use cuculus::CuckooFilter;
+use support::cli::Fallible;
+use support::timing::{Timed, race, shares};
 
 use super::{Outcome, Setting, settle};
 use crate::key_set::Key;
-use crate::support::cli::Fallible;
-use crate::support::timing::{Timed, race, shares};
 use crate::worker::{Tally, Worker};
 
 /// At most this many keys go in first, to be checked while the rest do.

@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use support::cli::Fallible;
+use support::timing::{race, shares};
+
 use super::{Outcome, Setting, settle};
 use crate::key_set::Key;
-use crate::support::cli::Fallible;
-use crate::support::timing::{race, shares};
 use crate::worker::Worker;
 
 /// Rounds of calls between two looks at the deadline.

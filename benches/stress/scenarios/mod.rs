@@ -6,10 +6,10 @@ mod mixing;
 use std::time::Duration;
 
 use cuculus::{Builder, CuckooFilter};
+use support::cli::Fallible;
+use support::timing::Timed;
 
 use crate::key_set::{Key, KeySet};
-use crate::support::cli::Fallible;
-use crate::support::timing::Timed;
 use crate::worker::{Tally, Worker};
 
 /// The capacity that a growable filter starts with.

@@ -2,8 +2,9 @@
 
 use std::hint::black_box;
 
+use support::cli::Fallible;
+
 use super::library::CuckooFilter;
-use crate::Fallible;
 use crate::side::{Call, Kind, Side, Style};
 
 /// Keys in one batch: few enough that the answers stay in the cache.
