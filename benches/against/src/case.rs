@@ -3,6 +3,8 @@
 use support::cli::Fallible;
 use support::keys::{BenchKey, FIRST_ABSENT, scramble};
 use support::markdown::{Table, grouped, rounded};
+use support::target::Score;
+use support::target::Target::{self, AtMost};
 
 use crate::meter::Meter;
 use crate::options::LARGE;
@@ -25,7 +27,24 @@ enum Work {
 }
 
 impl Work {
-    const NAMES: [&str; 5] = ["hit", "miss", "insert", "insert_if_absent", "remove"];
+    const ALL: [Self; 5] = [
+        Self::Hit,
+        Self::Miss,
+        Self::Insert,
+        Self::InsertIfAbsent,
+        Self::Remove,
+    ];
+
+    fn name(self) -> &'static str {
+        ["hit", "miss", "insert", "insert_if_absent", "remove"][self as usize]
+    }
+
+    fn target(self) -> Target {
+        match self {
+            Self::Insert | Self::InsertIfAbsent => AtMost(1.08),
+            _ => AtMost(1.03),
+        }
+    }
 
     fn call(self) -> Call {
         match self {
@@ -48,7 +67,7 @@ struct Costs {
 
 #[derive(Default)]
 struct Round {
-    costs: [[Costs; Style::ALL.len()]; Work::NAMES.len()],
+    costs: [[Costs; Style::ALL.len()]; Work::ALL.len()],
     memory_bytes: Both<usize>,
     layouts: Both<String>,
 }
@@ -67,7 +86,7 @@ struct Keys {
 }
 
 impl Case {
-    pub fn compare(&self, rounds: usize, meter: &mut Meter) -> Fallible {
+    pub fn compare(&self, rounds: usize, meter: &mut Meter, score: &mut Score) -> Fallible {
         let (size, look_ups) = (self.size as u64, self.size.min(MOST_LOOK_UPS) as u64);
         let draw = |number| u64::nth(scramble(number) % size);
         let keys = Keys {
@@ -76,7 +95,8 @@ impl Case {
             misses: u64::range(FIRST_ABSENT..FIRST_ABSENT + look_ups),
         };
         let rounds = (0..rounds).map(|number| self.round(number, &keys, meter));
-        self.print(&rounds.collect::<Fallible<Vec<_>>>()?);
+        let rounds = rounds.collect::<Fallible<Vec<_>>>()?;
+        self.print(&rounds, matches!(meter, Meter::Clock), score);
         Ok(())
     }
 
@@ -142,35 +162,42 @@ impl Case {
         Ok(round)
     }
 
-    fn print(&self, rounds: &[Round]) {
+    fn print(&self, rounds: &[Round], timed: bool, score: &mut Score) {
+        let (kind, size, threads) = (self.kind, grouped(self.size), self.threads);
+        let title = format!("{kind:?}, {size} keys, {threads} thread(s)");
         let styles = Style::ALL.map(|style| format!("{style:?}").to_lowercase());
-        let mut table = Table::new([String::new()].into_iter().chain(styles));
-        for (work, name) in Work::NAMES.into_iter().enumerate() {
-            let cells = Style::ALL.map(|style| {
-                median_cell(rounds.iter().map(|round| round.costs[work][style as usize]))
+        let mut table = Table::new([String::new()].iter().chain(&styles));
+        for work in Work::ALL {
+            let cells = styles.iter().enumerate().map(|(style, style_name)| {
+                let costs = median(rounds.iter().map(|round| round.costs[work as usize][style]));
+                let name = format!("{title}; {}, {style_name}", work.name());
+                let verdict = score.judge(&name, costs.ratio(), work.target().when(timed));
+                let [base, tree] = costs.totals.map(|total| rounded(total / costs.keys as f64));
+                format!("{verdict} ({tree} / {base})")
             });
-            table.row([name.to_owned()].into_iter().chain(cells));
+            table.row([work.name().to_owned()].into_iter().chain(cells));
         }
-        let [base_bytes, tree_bytes] = rounds[0].memory_bytes.map(grouped);
+        let [base_bytes, tree_bytes] = rounds[0].memory_bytes;
         let [base_layout, tree_layout] = &rounds[0].layouts;
+        let ratio = tree_bytes as f64 / base_bytes as f64;
         println!(
-            "\n## {:?}, {} keys, {} thread(s)\n\n{table}\n\
-             memory_bytes: {tree_bytes} ({tree_layout}) / {base_bytes} ({base_layout})",
-            self.kind,
-            grouped(self.size),
-            self.threads,
+            "\n## {title}\n\n{table}\nmemory_bytes: {} ({}, {tree_layout} / {}, {base_layout})",
+            score.judge(&format!("{title}; memory"), ratio, Some(AtMost(1.0))),
+            grouped(tree_bytes),
+            grouped(base_bytes),
         );
     }
 }
 
+impl Costs {
+    fn ratio(&self) -> f64 {
+        self.totals[1] / self.totals[0]
+    }
+}
+
 /// The round whose ratio is the median.
-fn median_cell(rounds: impl Iterator<Item = Costs>) -> String {
-    let ratio = |costs: &Costs| costs.totals[1] / costs.totals[0];
+fn median(rounds: impl Iterator<Item = Costs>) -> Costs {
     let mut rounds: Vec<_> = rounds.collect();
-    rounds.sort_by(|one, other| ratio(one).total_cmp(&ratio(other)));
-    let median = rounds[rounds.len() / 2];
-    let [base, tree] = median
-        .totals
-        .map(|total| rounded(total / median.keys as f64));
-    format!("{:.3}x ({tree} / {base})", ratio(&median))
+    rounds.sort_by(|one, other| one.ratio().total_cmp(&other.ratio()));
+    rounds[rounds.len() / 2]
 }

@@ -24,6 +24,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use support::cli::Fallible;
+use support::target::Score;
 
 use case::Case;
 use meter::Meter;
@@ -47,10 +48,12 @@ fn run(options: &Options) -> Fallible<ExitCode> {
     println!(
         "# The working tree against {}\n\n\
          Each cell is the tree's cost over the revision's, and then both costs, in {} for each \
-         `u64` key. Under 1 is a gain.",
+         `u64` key. Under 1 is a gain. The tree may take 3% more time for a look-up or a \
+         remove, 8% more for an insert, and no more memory.",
         BASE.trim(),
         meter.unit(),
     );
+    let mut score = Score::default();
     for &size in &options.sizes {
         for &threads in &options.threads {
             for &kind in &options.filters {
@@ -60,9 +63,10 @@ fn run(options: &Options) -> Fallible<ExitCode> {
                     threads,
                     rate: options.rate,
                 };
-                case.compare(options.rounds_at(size), &mut meter)?;
+                case.compare(options.rounds_at(size), &mut meter, &mut score)?;
             }
         }
     }
+    print!("\n## Targets\n\n{score}");
     Ok(ExitCode::SUCCESS)
 }

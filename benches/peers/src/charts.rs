@@ -120,7 +120,7 @@ pub fn memory(path: &Path, curves: &[Curve]) -> Fallible {
         .y_label_formatter(&|bits| format!("{bits:.0}"))
         .draw()?;
     for curve in curves {
-        let style = colour(curve.contender).stroke_width(2);
+        let style = colour(Some(curve.contender)).stroke_width(2);
         let line = curve.points.iter().map(|&(rate, bits)| (nines(rate), bits));
         chart
             .draw_series(LineSeries::new(line, style))?
@@ -142,11 +142,11 @@ fn canvas<'a>(path: &'a Path, title: &str, height: i32) -> Fallible<Canvas<'a>> 
     Ok(canvas)
 }
 
-fn colour(contender: Contender) -> RGBColor {
+fn colour(contender: Option<Contender>) -> RGBColor {
     match contender {
-        Contender::Cuculus => RGBColor(9, 84, 178),
-        Contender::PreferSpeed => RGBColor(96, 170, 240),
-        Contender::Fastbloom => RGBColor(224, 150, 50),
+        Some(Contender::Cuculus) => RGBColor(9, 84, 178),
+        Some(Contender::PreferSpeed) => RGBColor(96, 170, 240),
+        Some(Contender::Fastbloom) => RGBColor(224, 150, 50),
         _ => RGBColor(150, 158, 166),
     }
 }

@@ -1,8 +1,7 @@
 //! A table in which each row sets one figure against its own baseline.
 
 use support::markdown::Table;
-
-use crate::target::{self, Score, Target};
+use support::target::{self, Score, Target};
 
 /// Turns a figure into text with its unit.
 pub type Unit = fn(f64) -> String;

@@ -1,10 +1,10 @@
 //! A table with a column for each contender, and how many times faster ours are than a rival.
 
 use support::markdown::{Table, nanos};
+use support::target::{self, Score, Target};
 
 use crate::checks::Unit;
 use crate::contender::Contender;
-use crate::target::{self, Score, Target};
 
 pub struct Comparison {
     pub title: String,
@@ -12,16 +12,29 @@ pub struct Comparison {
     pub rows: Vec<Row>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub struct Column {
     pub name: &'static str,
-    pub contender: Contender,
+    /// `None` for a peer that only one section has.
+    pub contender: Option<Contender>,
+}
+
+impl Column {
+    pub const fn peer(name: &'static str) -> Self {
+        let contender = None;
+        Self { name, contender }
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.contender.is_some_and(Contender::is_ours)
+    }
 }
 
 impl From<Contender> for Column {
     fn from(contender: Contender) -> Self {
         Self {
             name: contender.name(),
-            contender,
+            contender: Some(contender),
         }
     }
 }
@@ -41,15 +54,18 @@ pub enum Rival {
     /// The fastest peer in the row that can delete, and can be set to about this rate.
     BestPeerAt(f64),
     Only(Contender),
+    /// The fastest of these in the row.
+    BestOf(&'static [Column]),
 }
 
 impl Rival {
-    fn admits(self, contender: Contender) -> bool {
+    fn admits(self, column: &Column) -> bool {
         match self {
-            Self::BestPeerAt(rate) => {
-                !contender.is_ours() && contender.deletes() && contender.comes_near(rate)
-            }
-            Self::Only(rival) => contender == rival,
+            Self::BestPeerAt(rate) => column
+                .contender
+                .is_some_and(|peer| !peer.is_ours() && peer.deletes() && peer.comes_near(rate)),
+            Self::Only(rival) => column.contender == Some(rival),
+            Self::BestOf(rivals) => rivals.contains(column),
         }
     }
 }
@@ -101,10 +117,7 @@ impl Comparison {
     }
 
     pub fn print(&self, score: &mut Score) {
-        let ours = self
-            .columns
-            .iter()
-            .filter(|column| column.contender.is_ours());
+        let ours = self.columns.iter().filter(|column| column.is_ours());
         let header = std::iter::once(String::new())
             .chain(self.columns.iter().map(|column| column.name.to_owned()))
             .chain(["rival".to_owned(), "target".to_owned()])
@@ -131,10 +144,10 @@ impl Comparison {
         let wanted = row.rival?;
         let entries = || self.columns.iter().zip(&row.values);
         let (rival, rival_time) = entries()
-            .filter(|(column, _)| wanted.admits(column.contender))
+            .filter(|(column, _)| wanted.admits(column))
             .min_by(|(_, one), (_, other)| one.total_cmp(other))?;
         let mut cells = vec![rival.name.to_owned(), target::cell(row.target)];
-        for (column, time) in entries().filter(|(column, _)| column.contender.is_ours()) {
+        for (column, time) in entries().filter(|(column, _)| column.is_ours()) {
             let name = format!(
                 "{}; {}; {} against {}",
                 self.title, row.label, column.name, rival.name

@@ -119,9 +119,8 @@ pub fn fill<K: BenchKey>(builder: Builder, keys: &[K]) -> Fallible<CuckooFilter>
 }
 
 /// The settings for plain buckets with this many slots, each as wide as it can be.
-pub fn plain(capacity: usize, slots: u32) -> Builder {
-    let builder = CuckooFilter::builder().capacity(capacity);
-    builder
+pub fn plain(slots: u32) -> Builder {
+    CuckooFilter::builder()
         .bucket_slots(slots)
         .fingerprint_bits(u64::BITS / slots)
 }

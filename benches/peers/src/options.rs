@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
-use cuculus::CuckooFilter;
+use cuculus::{BuildError, Builder, CuckooFilter};
 use support::cli::{CargoFlag, Fallible, count_up_to, positive_up_to};
 use support::keys::BenchKey;
 use support::workload::Workload;
@@ -12,6 +12,9 @@ use crate::contender::Contender;
 
 /// From this many keys a table is taken to be beyond the cache: 50 MB or more at 0.1%.
 pub const BEYOND_CACHE: usize = 32_000_000;
+
+/// From this size a default run spends no time on the slowest peer, and repeats less.
+pub const LARGE: usize = 4_000_000;
 
 /// Times cuculus beside other filters and beside the hardware's limits, and prints Markdown.
 ///
@@ -35,16 +38,15 @@ pub struct Options {
     #[arg(default_values_t = Section::value_variants().to_vec())]
     pub only: Vec<Section>,
 
-    /// Capacities in keys; `batch` and `scaling` use the largest
+    /// Capacities in keys; `scaling` uses the largest [default: each section has its own]
     #[arg(long, value_delimiter = ',', value_parser = count_up_to(1_000_000_000))]
-    #[arg(default_value = "1000,123000,15700000,63000000")]
-    pub sizes: Vec<usize>,
+    sizes: Vec<usize>,
 
     /// False-positive rates; sections other than `single` and `mixed` use the first
     #[arg(long, value_delimiter = ',', value_parser = rate, default_value = "0.001,0.000125")]
     pub rates: Vec<f64>,
 
-    /// Thread counts for `single`; `mixed`, `scaling` and `growth` use the largest
+    /// Thread counts; `mixed`, `scaling` and `growth` use the largest
     #[arg(long, value_delimiter = ',', value_parser = count_up_to(1024), default_value = "1,2")]
     pub threads: Vec<usize>,
 
@@ -52,7 +54,7 @@ pub struct Options {
     #[arg(long, value_parser = count_up_to(100), default_value_t = 3)]
     pub rounds: usize,
 
-    /// The same for the writes of `single` in large tables, where one round takes minutes
+    /// The same for the writes of `single` and for `growth` in large tables, which are slow
     #[arg(long, value_parser = count_up_to(100), default_value_t = 1)]
     pub large_rounds: usize,
 
@@ -77,6 +79,10 @@ pub struct Options {
     #[arg(long, value_parser = count_up_to(1_000_000_000), default_value_t = 10_000_000)]
     pub grow_to: usize,
 
+    /// The size of the filter in `storage` and `snapshots`
+    #[arg(long, value_parser = count_up_to(2047), default_value_t = 256)]
+    pub mebibytes: usize,
+
     /// Draw SVG charts of `single`, `growth` and `memory` in this folder, from the repository's top
     #[arg(long, value_name = "DIR", value_parser = from_the_top)]
     pub charts: Option<PathBuf>,
@@ -91,6 +97,10 @@ pub enum Section {
     Single,
     /// Mixed look-ups and writes, beside the peers
     Mixed,
+    /// Writes at capacity, beside the peers, and past it
+    Full,
+    /// A skewed stream, beside qfilter and a DashMap of counts
+    Repeats,
     /// Look-ups against a bare probe, and compact layouts against plain
     Probe,
     /// Batch calls against the speed of memory
@@ -101,6 +111,10 @@ pub enum Section {
     Growth,
     /// Writing, reading and merging
     Storage,
+    /// What a slow save costs the writers of a full filter
+    Snapshots,
+    /// The time to build a small filter, and its memory
+    Small,
     /// Bits per key against a Bloom filter, and memory budgets
     Memory,
 }
@@ -119,8 +133,29 @@ impl Options {
         Workload::new((capacity as f64 * self.load).ceil() as usize)
     }
 
-    pub fn largest_size(&self) -> usize {
-        self.sizes.iter().copied().fold(1, usize::max)
+    /// The chosen sizes, or else the section's own.
+    pub fn sizes_or<'a>(&'a self, default: &'a [usize]) -> &'a [usize] {
+        if self.sizes.is_empty() {
+            default
+        } else {
+            &self.sizes
+        }
+    }
+
+    /// The rounds for work that fills a filter of this size each time.
+    pub fn rounds_at(&self, size: usize) -> usize {
+        match size {
+            LARGE.. => self.large_rounds,
+            _ => self.rounds,
+        }
+    }
+
+    /// The settings of a filter that takes the chosen number of mebibytes.
+    pub fn budgeted(&self) -> Result<Builder, BuildError> {
+        let builder = CuckooFilter::builder().false_positive_rate(self.first_rate());
+        let plan = builder.clone().memory_budget(self.mebibytes << 20).plan()?;
+        // Without the budget itself, which would leave the stash no room.
+        Ok(builder.capacity(plan.capacity))
     }
 
     pub fn most_threads(&self) -> usize {

@@ -27,6 +27,11 @@ pub fn repeat<const N: usize>(
     Ok(interleave(rounds, &[()], |(), _| measure())?[0])
 }
 
+/// Turns the figures of each subject into the subjects' values of each figure.
+pub fn by_figure<const N: usize>(results: &[[f64; N]]) -> [impl Iterator<Item = f64> + Clone; N] {
+    std::array::from_fn(|figure| results.iter().map(move |figures| figures[figure]))
+}
+
 fn medians<const N: usize>(samples: &[[f64; N]]) -> [f64; N] {
     std::array::from_fn(|figure| {
         let mut values: Vec<_> = samples.iter().map(|sample| sample[figure]).collect();

@@ -16,8 +16,10 @@ pub trait Calls<K> {
 pub trait Adapter<K>: Send + Sync {
     /// What one thread makes its calls on.
     fn view(&self) -> impl Calls<K>;
-    /// The memory that the filter says it holds.
-    fn bytes(&self) -> usize;
+    /// The memory that the filter says it holds, or 0 if it does not say.
+    fn bytes(&self) -> usize {
+        0
+    }
 }
 
 /// The slots to ask of a peer that counts slots, not keys: buckets of four fill to about 95%.

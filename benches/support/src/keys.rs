@@ -10,7 +10,7 @@ use rapidhash::v3::{RapidSecrets, rapidhash_v3_inline};
 pub const FIRST_ABSENT: u64 = 1 << 62;
 
 /// A key that every contender can hash.
-pub trait BenchKey: Key + Hash + Send + Sync + Sized + 'static {
+pub trait BenchKey: Key + Hash + Eq + Clone + Send + Sync + 'static {
     /// The name of the shape, for headings.
     const SHAPE: &str;
 
@@ -54,6 +54,12 @@ impl BenchKey for Box<str> {
     fn rapidhash(&self, secrets: &RapidSecrets) -> u64 {
         rapidhash_v3_inline::<true, false, false>(self.as_bytes(), secrets)
     }
+}
+
+/// A number below `len` by Zipf's law, as a word of a text is: `n` is about `n` times rarer than 0.
+pub fn skewed(rng: &mut fastrand::Rng, len: usize) -> usize {
+    let rank = (len as f64 + 1.0).powf(rng.f64()) as usize;
+    rank.min(len) - 1
 }
 
 /// SplitMix64's finaliser: a bijection whose output looks random, so no cheap hasher is caught out.

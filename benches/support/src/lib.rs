@@ -7,5 +7,6 @@ pub mod keys;
 pub mod markdown;
 pub mod ours;
 pub mod subject;
+pub mod target;
 pub mod timing;
 pub mod workload;

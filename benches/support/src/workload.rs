@@ -23,11 +23,16 @@ pub struct Workload<K> {
 impl<K: BenchKey> Workload<K> {
     /// A workload with `len` keys to insert.
     pub fn new(len: usize) -> Self {
+        Self::of(len, |index| K::nth(index as u64))
+    }
+
+    /// The same, with the keys that `key_at` gives.
+    pub fn of(len: usize, key_at: impl Fn(usize) -> K) -> Self {
         let mut rng = fastrand::Rng::with_seed(1);
         let draws = 0..len.clamp(SHORTEST_PASS, LOOK_UPS);
         Self {
-            present: K::range(0..len as u64),
-            hits: draws.map(|_| K::nth(rng.u64(..len as u64))).collect(),
+            present: (0..len).map(&key_at).collect(),
+            hits: draws.map(|_| key_at(rng.usize(..len))).collect(),
             absent: K::range(FIRST_ABSENT..FIRST_ABSENT + RATE_PROBES),
         }
     }
@@ -43,11 +48,28 @@ impl<K: BenchKey> Workload<K> {
         threads: usize,
         look_up: impl Fn(&[K]) -> usize + Sync,
     ) -> [f64; 2] {
+        self.time_passes(LOOK_UPS.div_ceil(self.hits.len()), threads, look_up)
+    }
+
+    /// The same with each key looked up once, for filters that may be very slow.
+    pub fn time_one_pass(
+        &self,
+        threads: usize,
+        look_up: impl Fn(&[K]) -> usize + Sync,
+    ) -> [f64; 2] {
+        self.time_passes(1, threads, look_up)
+    }
+
+    fn time_passes(
+        &self,
+        passes: usize,
+        threads: usize,
+        look_up: impl Fn(&[K]) -> usize + Sync,
+    ) -> [f64; 2] {
         // Whatever was timed last has the caches, on every core.
-        let warm_up = &self.absent[self.absent.len() - LOOK_UPS / 4..];
+        let warm_up = &self.absent[self.absent.len() - passes * self.hits.len() / 4..];
         race(std::iter::repeat_n(warm_up, threads), &look_up);
         [&self.hits, self.misses()].map(|keys| {
-            let passes = LOOK_UPS.div_ceil(keys.len());
             let repeat = |keys| (0..passes).map(|_| look_up(keys)).sum::<usize>();
             race(shares(keys, threads), repeat).nanos_per(passes * keys.len())
         })

@@ -2,6 +2,7 @@
 
 pub mod atomic_cuckoo;
 pub mod bloom;
+pub mod counts;
 pub mod cuckoo;
 pub mod hasher;
 pub mod quotient;

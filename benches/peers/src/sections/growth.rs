@@ -6,6 +6,8 @@ use support::keys::BenchKey;
 use support::markdown::{nanos, percent, rounded};
 use support::ours::Pinning;
 use support::subject::{Call, Subject};
+use support::target::Score;
+use support::target::Target::{AtLeast, AtMost};
 use support::timing::{race, shares};
 use support::workload::Workload;
 
@@ -17,9 +19,7 @@ use crate::checks::Checks;
 use crate::comparison::{Column, Comparison, Rival};
 use crate::contender::{Contender, fill, plain};
 use crate::options::Options;
-use crate::rounds::{interleave, repeat};
-use crate::target::Score;
-use crate::target::Target::{AtLeast, AtMost};
+use crate::rounds::{by_figure, interleave, repeat};
 
 const START: usize = 1000;
 /// Inserts between two readings of the memory: far fewer than the last resize takes.
@@ -30,7 +30,8 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
         "\n## Growth\n\n\
          Every filter starts with room for {START} keys, and ours are called through pinned views. \
          `max_capacity` is told the final size, as qfilter has to be; `cuculus` is not. The worst \
-         pause is the slowest insert of a second pass, in which each is timed."
+         pause is the slowest insert of a second pass, in which each is timed. The fixed filter \
+         has as many bytes as the grown one, in plain buckets of as many slots."
     );
     let growth = Growth {
         workload: Workload::<K>::new(options.grow_to),
@@ -39,13 +40,16 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
         rounds: options.rounds,
     };
     let mut growers = Grower::ALL.to_vec();
-    growers.retain(|&grower| options.contenders.contains(&Column::from(grower).contender));
+    growers.retain(|&grower| {
+        let contender = Column::from(grower).contender;
+        contender.is_some_and(|contender| options.contenders.contains(&contender))
+    });
 
-    let table = growth.compare(&growers)?;
+    let table = growth.compare(&growers, options.rounds_at(options.grow_to))?;
     table.print(score);
     let mut checks = Checks::new("The cost of being able to grow", score);
     for grower in growers {
-        if Column::from(grower).contender.is_ours() {
+        if Column::from(grower).is_ours() {
             growth.check_overheads(grower, &mut checks)?;
         }
     }
@@ -79,7 +83,7 @@ impl From<Grower> for Column {
     fn from(grower: Grower) -> Self {
         let ours = |name| Self {
             name,
-            contender: Contender::Cuculus,
+            contender: Some(Contender::Cuculus),
         };
         match grower {
             Grower::Unbounded => ours("cuculus"),
@@ -124,9 +128,9 @@ impl<K: BenchKey> Growth<K> {
             .time_look_ups(self.threads, |keys| filter.run(Call::Contains, keys))
     }
 
-    fn compare(&self, growers: &[Grower]) -> Fallible<Comparison> {
+    fn compare(&self, growers: &[Grower], rounds: usize) -> Fallible<Comparison> {
         let keys = &self.workload.present;
-        let results = interleave(self.rounds, growers, |&grower, _| {
+        let results = interleave(rounds, growers, |&grower, _| {
             let filter = self.empty(grower)?;
             let inserts = filter.time(Call::Insert, keys, self.threads);
             let [hit, miss] = self.look_ups(&*filter);
@@ -153,8 +157,7 @@ impl<K: BenchKey> Growth<K> {
                 refused,
             ])
         })?;
-        let figure = |index: usize| results.iter().map(move |figures| figures[index]);
-        let [inserts, hits, misses, pauses, rates, bits, refused] = std::array::from_fn(figure);
+        let [inserts, hits, misses, pauses, rates, bits, refused] = by_figure(&results);
 
         let mut table =
             Comparison::new(title(keys.len(), self.rate, self.threads), growers.to_vec());
@@ -174,14 +177,16 @@ impl<K: BenchKey> Growth<K> {
         Ok(table)
     }
 
-    /// Sets a grown filter against a fixed one with as many slots, and its peak against its end.
+    /// Sets a grown filter against a fixed one of as many bytes, and its peak against its end.
     fn check_overheads(&self, grower: Grower, checks: &mut Checks<'_>) -> Fallible {
         let pinned = Pinning(self.builder(grower).build()?);
         let peak = self.grow_watching_memory(&pinned.0);
         let stats = pinned.0.stats();
+        let (keys, slots) = (&self.workload.present, stats.layout.bucket_slots);
+        let as_many_bytes = plain(slots).memory_budget(stats.memory_bytes).plan()?;
         let fixed = fill(
-            plain(stats.capacity, stats.layout.bucket_slots),
-            &self.workload.present,
+            plain(slots).capacity(as_many_bytes.capacity.max(keys.len())),
+            keys,
         )?;
         let [pinned, unpinned, fixed] = repeat(self.rounds, || {
             let filters: [&dyn Subject<K>; 3] = [&pinned, &pinned.0, &fixed];
@@ -195,13 +200,13 @@ impl<K: BenchKey> Growth<K> {
             &label("pinned look-up / fixed filter's"),
             nanos,
             [pinned, fixed],
-            AtMost(1.3),
+            AtMost(1.2),
         );
         checks.ratio(
             &label("unpinned look-up / fixed filter's"),
             nanos,
             [unpinned, fixed],
-            None,
+            AtMost(1.5),
         );
         let megabytes = |bytes: f64| format!("{} MB", rounded(bytes / 1e6));
         let memory = [peak as f64, stats.memory_bytes as f64];

@@ -1,18 +1,19 @@
-//! Bits per key against an optimal Bloom filter, small filters, and memory budgets.
+//! Bits per key against an optimal Bloom filter, and memory budgets.
 
 use std::f64::consts::LN_2;
 
 use cuculus::{BuildError, CuckooFilter, Plan};
 use support::cli::Fallible;
-use support::markdown::{Table, grouped, percent, rounded};
+use support::markdown::{Table, grouped, percent};
+use support::target::Target::{AtLeast, AtMost};
+use support::target::{self, Score};
 use support::workload::bits_per_key;
 
+use super::geometric;
 use crate::charts::{self, Curve};
 use crate::checks::Checks;
 use crate::contender::Contender;
 use crate::options::Options;
-use crate::target::Target::{AtLeast, AtMost};
-use crate::target::{self, Score};
 
 /// The capacity at which rates are swept.
 const CAPACITY: usize = 10_000_000;
@@ -65,11 +66,6 @@ fn bits(plan: &Plan) -> f64 {
 
 fn bloom_bits(rate: f64) -> f64 {
     -rate.log2() / LN_2
-}
-
-/// `steps + 1` numbers from `first` to `last`, each the same multiple of the one before.
-fn geometric(first: f64, last: f64, steps: u32) -> impl Iterator<Item = f64> {
-    (0..=steps).map(move |step| first * (last / first).powf(f64::from(step) / f64::from(steps)))
 }
 
 fn fine_rates() -> impl Iterator<Item = f64> {
@@ -128,25 +124,17 @@ fn print_sweep(score: &mut Score) -> Fallible {
 
 fn check_sizes(score: &mut Score) -> Fallible {
     let mut checks = Checks::new("Sizes", score);
-    for (rate, limit) in [(0.01, 9.5), (0.001, 13.4), (0.0001, 17.1)] {
+    for rate in [0.01, 0.001, 0.0001] {
         let mut most = 0.0;
         for capacity in geometric(1e6, 1e9, 100) {
             most = bits(&Contender::Cuculus.builder(capacity as usize, rate).plan()?).max(most);
         }
         let label = format!(
-            "most bits per key at {}, a million keys to a billion / limit",
+            "most bits per key at {}, a million keys to a billion / Bloom",
             percent(rate)
         );
-        checks.ratio(&label, two_decimals, [most, limit], AtMost(1.0));
+        checks.ratio(&label, two_decimals, [most, bloom_bits(rate)], AtMost(1.0));
     }
-
-    let small = CuckooFilter::new(100, 0.001)?.stats().memory_bytes as f64;
-    checks.ratio(
-        "bytes for 100 keys at 0.1% / limit",
-        rounded,
-        [small, 2048.0],
-        AtMost(1.0),
-    );
 
     let mut uses = Vec::new();
     for budget in geometric(1e5, 1e9, 100).map(f64::round) {

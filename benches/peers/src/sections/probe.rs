@@ -5,15 +5,16 @@ use support::cli::Fallible;
 use support::keys::BenchKey;
 use support::markdown::{grouped, nanos};
 use support::subject::{Call, Subject};
+use support::target::Score;
+use support::target::Target::AtMost;
 
+use super::USUAL_SIZES;
 use super::batch::contains_in_batches;
 use crate::checks::Checks;
 use crate::contender::{Contender, fill, plain};
 use crate::limits::BareTable;
 use crate::options::{BEYOND_CACHE, Options};
 use crate::rounds::repeat;
-use crate::target::Score;
-use crate::target::Target::AtMost;
 
 pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
     println!(
@@ -22,9 +23,9 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
          compares two buckets of four 16-bit slots, with no atomics and no guard against kicks."
     );
     let mut checks = Checks::new("Look-ups", score);
-    for &size in &options.sizes {
+    for &size in options.sizes_or(&USUAL_SIZES) {
         let workload = options.workload::<K>(size);
-        let plain = fill(plain(size, 4), &workload.present)?;
+        let plain = fill(plain(4).capacity(size), &workload.present)?;
         let compact = fill(
             Contender::Cuculus.builder(size, options.first_rate()),
             &workload.present,

@@ -1,23 +1,22 @@
 //! What more threads add, and what a busy writer costs a reader.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use cuculus::CuckooFilter;
 use support::churn::Churn;
 use support::cli::Fallible;
 use support::keys::BenchKey;
 use support::markdown::nanos;
 use support::subject::{Call, Subject};
-use support::timing::{Latencies, race, time};
+use support::target::Score;
+use support::target::Target::{AtLeast, AtMost};
+use support::timing::{Latencies, time};
 use support::workload::LOOK_UPS;
 
-use super::title;
+use super::{USUAL_SIZES, title};
 use crate::checks::Checks;
 use crate::contender::fill;
 use crate::options::{BEYOND_CACHE, Options};
 use crate::rounds::repeat;
-use crate::target::Score;
-use crate::target::Target::{AtLeast, AtMost};
+use crate::writer;
 
 /// How a set of calls is timed: the nanoseconds for a look-up, a remove and an insert.
 type Timer<K> = fn(&CuckooFilter, &Turn<K>, usize) -> Fallible<[f64; 3]>;
@@ -28,7 +27,11 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
          A filled filter, in which the oldest keys are removed and as many new ones inserted. \
          Half of the look-ups hit. The p99.9 includes one reading of the clock."
     );
-    let (size, rate) = (options.largest_size(), options.first_rate());
+    let sizes = options.sizes_or(&USUAL_SIZES);
+    let (size, rate) = (
+        sizes.iter().copied().fold(1, usize::max),
+        options.first_rate(),
+    );
     let threads = options.most_threads().max(2);
     let keys = options.workload::<K>(size).present;
     let large = size >= BEYOND_CACHE;
@@ -64,8 +67,14 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
             let wanted: Vec<K> = (0..LOOK_UPS).map(|_| churn.wanted()).collect();
             let look_up = || time(|| filter.run(Call::Contains, &wanted)).nanos_per(wanted.len());
             let tail = || tail_latency(&filter, &wanted);
-            let mut beside = |read| beside_a_writer::<K>(&filter, &mut churn, read);
-            Ok([look_up(), beside(&look_up), beside(&tail)])
+            let mut write = || {
+                filter.follow(&churn.script::<K>(256, 0));
+            };
+            Ok([
+                look_up(),
+                writer::beside(&mut write, look_up),
+                writer::beside(&mut write, tail),
+            ])
         })?;
         checks.ratio(
             "contains: alone / beside a writer",
@@ -142,27 +151,4 @@ fn tail_latency<K: BenchKey>(filter: &CuckooFilter, keys: &[K]) -> f64 {
         latencies.record(|| filter.contains(key));
     }
     latencies.quantile(0.999) as f64
-}
-
-/// Calls `read` while another thread removes and inserts without a pause.
-fn beside_a_writer<K: BenchKey>(
-    filter: &CuckooFilter,
-    churn: &mut Churn,
-    read: &(dyn Fn() -> f64 + Sync),
-) -> f64 {
-    let done = AtomicBool::new(false);
-    let outputs = race([Some(churn), None], |writer| match writer {
-        Some(churn) => {
-            while !done.load(Ordering::Relaxed) {
-                filter.follow(&churn.script::<K>(256, 0));
-            }
-            None
-        }
-        None => {
-            let figure = read();
-            done.store(true, Ordering::Relaxed);
-            Some(figure)
-        }
-    });
-    outputs.output.into_iter().flatten().sum()
 }

@@ -6,15 +6,15 @@ use support::cli::Fallible;
 use support::keys::BenchKey;
 use support::markdown::{grouped, percent, rounded};
 use support::subject::{Call, Subject};
+use support::target::Score;
+use support::target::Target::AtLeast;
 
-use super::{LARGE, TARGET_SIZES, contenders_at, print_omissions, times_writes_at, title};
+use super::{MIDDLE_SIZES, USUAL_SIZES, contenders_at, print_omissions, times_writes_at, title};
 use crate::charts;
 use crate::comparison::{Comparison, Rival};
 use crate::contender::{Contender, fill_each};
-use crate::options::Options;
-use crate::rounds::interleave;
-use crate::target::Score;
-use crate::target::Target::AtLeast;
+use crate::options::{LARGE, Options};
+use crate::rounds::{by_figure, interleave};
 
 /// A small table is filled again, with other keys, until about this many have gone in.
 const LEAST_INSERTS: usize = 500_000;
@@ -32,10 +32,10 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
     );
     print_omissions(options);
     let mut charted = Vec::new();
-    for &size in &options.sizes {
+    for &size in options.sizes_or(&USUAL_SIZES) {
         let workload = options.workload::<K>(size);
-        let contenders = contenders_at(size, options);
         for &rate in &options.rates {
+            let contenders = contenders_at(size, rate, options);
             let filters = fill_each(&contenders, size, rate, &workload.present)?;
             let filters: Vec<_> = filters.iter().map(Box::as_ref).collect();
             let rates: Vec<_> = filters
@@ -63,7 +63,7 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
                 table.print(score);
                 if rate == options.first_rate()
                     && threads == options.threads[0]
-                    && TARGET_SIZES.contains(&size)
+                    && MIDDLE_SIZES.contains(&size)
                 {
                     charted.push(table);
                 }
@@ -97,12 +97,12 @@ impl Case {
     ) -> Fallible<Vec<[f64; 4]>> {
         let len = keys.len();
         // One fill for each kind of insert would take too long in a large table.
-        let (rounds, fills, block) = match len {
-            LARGE.. => (options.large_rounds, 1, len.div_ceil(BLOCKS)),
-            _ => (options.rounds, (LEAST_INSERTS / len).clamp(2, 512), len),
+        let (fills, block) = match len {
+            LARGE.. => (1, len.div_ceil(BLOCKS)),
+            _ => ((LEAST_INSERTS / len).clamp(2, 512), len),
         };
         let later_keys = K::range(len as u64..(len * fills) as u64);
-        interleave(rounds, contenders, |contender, _| {
+        interleave(options.rounds_at(len), contenders, |contender, _| {
             let [mut inserts, mut claims, mut removes] = [Tally::default(); 3];
             let mut turn = 0_u32;
             for keys in std::iter::once(keys).chain(later_keys.chunks(len)) {
@@ -144,9 +144,8 @@ impl Case {
     }
 
     fn add_writes(&self, table: &mut Comparison, times: &[[f64; 4]]) {
-        let figure = |index: usize| times.iter().map(move |figures| figures[index]);
-        let [inserts, claims, removes, refused] = std::array::from_fn(figure);
-        self.add_call(table, "insert", inserts, Some(2.0));
+        let [inserts, claims, removes, refused] = by_figure(times);
+        self.add_call(table, "insert", inserts, Some(3.0));
         self.add_call(table, "insert_if_absent", claims, None);
         self.add_call(table, "remove", removes, Some(3.0));
         table.failures("refused inserts", refused);
@@ -160,8 +159,12 @@ impl Case {
         times: impl Iterator<Item = f64> + Clone,
         gain_on_atomic: Option<f64>,
     ) {
-        let target = AtLeast(2.0).when(TARGET_SIZES.contains(&self.size));
-        table.times(label, times.clone(), Rival::BestPeerAt(self.rate), target);
+        table.times(
+            label,
+            times.clone(),
+            Rival::BestPeerAt(self.rate),
+            AtLeast(2.0),
+        );
         if let (Some(gain), 123_000, 1) = (gain_on_atomic, self.size, self.threads) {
             table.times(label, times, Rival::Only(Contender::Atomic), AtLeast(gain));
         }

@@ -6,16 +6,15 @@ use cuculus::CuckooFilter;
 use support::cli::Fallible;
 use support::keys::BenchKey;
 use support::markdown::nanos;
+use support::target::Score;
+use support::target::Target::AtMost;
 use support::timing::time;
 
 use crate::checks::Checks;
 use crate::contender::fill;
 use crate::options::Options;
 use crate::rounds::repeat;
-use crate::target::Score;
-use crate::target::Target::AtMost;
 
-const MEBIBYTES: usize = 256;
 /// The share of the capacity that each side of the merge holds.
 const PART: f64 = 0.25;
 
@@ -26,13 +25,15 @@ pub fn run(options: &Options, score: &mut Score) -> Fallible {
          into new memory. The file is new each time, and stays in the page cache. Each side of \
          the merge holds a quarter of the capacity, in `u64` keys."
     );
-    let builder = CuckooFilter::builder()
-        .false_positive_rate(options.first_rate())
-        .memory_budget(MEBIBYTES << 20);
+    let builder = options.budgeted()?;
     let part = (builder.plan()?.capacity as f64 * PART) as u64;
     let target = fill(builder, &u64::range(0..part))?;
     let mut checks = Checks::new(
-        format!("A {MEBIBYTES} MiB filter ({})", target.stats().layout),
+        format!(
+            "A {} MiB filter ({})",
+            options.mebibytes,
+            target.stats().layout
+        ),
         score,
     );
 

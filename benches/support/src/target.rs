@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Display};
 
-use support::markdown::rounded;
+use crate::markdown::rounded;
 
 /// A bound on a ratio.
 #[derive(Clone, Copy)]
 pub enum Target {
+    /// The ratio must reach this.
     AtLeast(f64),
+    /// The ratio must not pass this.
     AtMost(f64),
 }
 
