@@ -5,17 +5,19 @@ mod key_file;
 
 use std::path::Path;
 
-fn read(contents: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+use key_file::KeyFile;
+
+fn read(contents: &[u8]) -> Result<KeyFile, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, contents).unwrap();
-    key_file::read(file.path()).map(|keys| keys.into_iter().map(Vec::from).collect())
+    key_file::read(file.path())
 }
 
 #[track_caller]
 fn assert_keys(contents: &[u8], expected: &[impl AsRef<[u8]>]) {
-    let expected: Vec<_> = expected.iter().map(AsRef::as_ref).collect();
+    let expected: Vec<Box<[u8]>> = expected.iter().map(|key| key.as_ref().into()).collect();
     assert_eq!(
-        read(contents).unwrap(),
+        read(contents).unwrap().distinct,
         expected,
         "in {}",
         contents.escape_ascii()
@@ -34,8 +36,10 @@ fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 }
 
 #[test]
-fn blank_and_repeated_lines_are_skipped() {
-    assert_keys(b"\nb\na\n\n \t\nb\nc\na\n\n", &["b", "a", "c"]);
+fn blank_lines_are_skipped_and_repeats_are_kept_in_order() {
+    let contents = b"\nb\na\n\n \t\nb\r\nc\na\n\nb";
+    assert_keys(contents, &["b", "a", "c"]);
+    assert_eq!(read(contents).unwrap().lines, [0, 1, 0, 2, 1, 0]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Reads a text file with one key a line.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
@@ -10,22 +10,30 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// Bounds what a file without line ends can make us hold.
 const LONGEST_LINE: usize = 1 << 20;
 
-/// The distinct keys in a file, in the order of their first lines, or a one-line error.
+#[derive(Debug, Default)]
+pub struct KeyFile {
+    /// In the order of their first lines.
+    pub distinct: Vec<Box<[u8]>>,
+    /// For each line that is not blank, the index of its key in `distinct`.
+    pub lines: Vec<usize>,
+}
+
+/// The keys in a file, or a one-line error.
 ///
 /// A line ends at LF, CRLF or CR, and is blank if it has only ASCII white space. A file with a
 /// byte-order mark is turned into UTF-8. Any other is taken byte for byte, whatever its encoding.
-pub fn read(path: &Path) -> Result<Vec<Box<[u8]>>, String> {
-    let keys = File::open(path).and_then(distinct_lines);
+pub fn read(path: &Path) -> Result<KeyFile, String> {
+    let keys = File::open(path).and_then(split_lines);
     keys.map_err(|error| format!("cannot read keys from {path:?}: {error}"))
 }
 
-fn distinct_lines(file: File) -> io::Result<Vec<Box<[u8]>>> {
+fn split_lines(file: File) -> io::Result<KeyFile> {
     let text = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
         .build(file);
-    let mut keys = Vec::new();
-    let mut seen = HashSet::<Box<[u8]>>::new();
+    let mut keys = KeyFile::default();
+    let mut indexes = HashMap::<Box<[u8]>, usize>::new();
     let mut line = Vec::new();
     let mut number = 1_u64;
     let mut previous = 0;
@@ -34,8 +42,12 @@ fn distinct_lines(file: File) -> io::Result<Vec<Box<[u8]>>> {
         match byte {
             b'\n' if previous == b'\r' => {}
             b'\n' | b'\r' => {
-                if !line.trim_ascii().is_empty() && seen.insert(line[..].into()) {
-                    keys.push(line[..].into());
+                if !line.trim_ascii().is_empty() {
+                    let index = indexes.entry(line[..].into()).or_insert_with(|| {
+                        keys.distinct.push(line[..].into());
+                        keys.distinct.len() - 1
+                    });
+                    keys.lines.push(*index);
                 }
                 line.clear();
                 number += 1;
@@ -54,7 +66,7 @@ fn distinct_lines(file: File) -> io::Result<Vec<Box<[u8]>>> {
         }
         previous = byte;
     }
-    if keys.is_empty() {
+    if keys.lines.is_empty() {
         return Err(io::Error::other(
             "the file is empty, or has only blank lines",
         ));

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use support::keys::skewed;
+
 use crate::key_file;
 use crate::options::Options;
 
@@ -16,6 +18,8 @@ const LONGEST_PREFIX: usize = 100;
 /// Three sets of distinct keys, with none in common.
 pub struct KeySet {
     pub all: Vec<Key>,
+    /// Indexes of `all`, with repeats: the file's own, or else by Zipf's law.
+    pub stream: Vec<usize>,
     /// Half as many, to take turns with the keys that churn.
     pub spare: Vec<Key>,
     /// Never inserted.
@@ -24,14 +28,18 @@ pub struct KeySet {
 
 impl KeySet {
     pub fn new(options: &Options, seed: u64) -> Result<Self, String> {
-        let all = match &options.keys {
-            Some(path) => pack(key_file::read(path)?),
-            None => urls(options.capacity.unwrap_or(DEFAULT_KEYS), seed),
+        let (all, stream) = match &options.keys {
+            Some(path) => key_file::read(path).map(|file| (pack(file.distinct), file.lines))?,
+            None => {
+                let count = options.capacity.unwrap_or(DEFAULT_KEYS);
+                (urls(count, seed), skewed_stream(count, seed))
+            }
         };
         Ok(Self {
             absent: look_alikes(&all, 0..ABSENT_KEYS),
             spare: look_alikes(&all, ABSENT_KEYS..ABSENT_KEYS + all.len() / 2),
             all,
+            stream,
         })
     }
 }
@@ -47,6 +55,15 @@ fn pack(keys: impl IntoIterator<Item: AsRef<[u8]>>) -> Vec<Key> {
     let ranges: Vec<_> = keys.into_iter().map(|key| append(key.as_ref())).collect();
     let bytes: Key = bytes.leak();
     ranges.into_iter().map(|range| &bytes[range]).collect()
+}
+
+/// Every key once, and as many draws again that favour the first keys, in a random order.
+fn skewed_stream(keys: usize, seed: u64) -> Vec<usize> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let repeats = (0..keys).map(|_| skewed(&mut rng, keys));
+    let mut stream: Vec<_> = (0..keys).chain(repeats).collect();
+    rng.shuffle(&mut stream);
+    stream
 }
 
 fn urls(count: usize, seed: u64) -> Vec<Key> {

@@ -7,13 +7,14 @@ mod key_set;
 mod options;
 mod report;
 mod scenarios;
+mod tally;
 mod worker;
 
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use cuculus::CuckooFilter;
+use cuculus::{BatchError, CuckooFilter};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use support::cli::{self, Fallible};
 
@@ -24,7 +25,13 @@ use scenarios::{Scenario, Setting};
 
 fn main() -> ExitCode {
     cli::run(|options: Options| {
-        let report = stress(&options)?;
+        let report = match stress(&options) {
+            Err(error) if error.is::<BatchError>() => {
+                eprintln!("FAILED: a filter that was filled for a scenario refused a key: {error}");
+                return Ok(ExitCode::FAILURE);
+            }
+            report => report?,
+        };
         let text = match options.json {
             true => serde_json::to_string(&report)?,
             false => report.to_string(),
@@ -46,7 +53,7 @@ fn stress(options: &Options) -> Fallible<Report> {
         .capacity(capacity)
         .false_positive_rate(options.rate)
         .seed(seed);
-    let mut report = Report::new(keys.all.len(), options.rate, seed, &builder.plan()?);
+    let mut report = Report::new(&keys, options.rate, seed, &builder.plan()?);
 
     let thread_counts = options.thread_counts();
     let progress = ProgressBar::new((Scenario::ALL.len() * thread_counts.len()) as u64)

@@ -11,7 +11,8 @@ const MOST_CAPACITY: u64 = 20_000_000;
 
 /// Threads share one filter under load, and check all the while that it loses no key.
 ///
-/// Exits with 1 after any false negative or double winner, and with 2 for bad flags or input.
+/// Exits with 1 after any false negative, double winner or refusal below capacity,
+/// and with 2 for bad flags or input.
 #[derive(Parser)]
 #[command(
     name = "stress",
@@ -19,7 +20,8 @@ const MOST_CAPACITY: u64 = 20_000_000;
     allow_negative_numbers = true
 )]
 pub struct Options {
-    /// A text file with one key a line; blank and repeated lines are skipped [default: made-up URLs]
+    /// A text file with one key a line; blank lines are skipped, and repeats are the skewed
+    /// scenario's stream [default: made-up URLs]
     #[arg(long, value_name = "FILE")]
     pub keys: Option<PathBuf>,
 

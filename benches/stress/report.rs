@@ -5,21 +5,25 @@ use std::fmt::{self, Display};
 use cuculus::Plan;
 use serde::Serialize;
 use support::markdown::{Table, grouped, nanos, percent, rounded};
+use support::target::{Score, Target};
 use support::workload::bits_per_key;
 
-use crate::key_set::Key;
+use crate::key_set::{Key, KeySet};
 use crate::scenarios::{Outcome, Scenario};
+use crate::tally::Faults;
 
 #[derive(Serialize)]
 pub struct Report {
     /// Distinct keys.
     keys: usize,
+    /// The length of the skewed scenario's stream.
+    keys_with_repeats: usize,
     capacity: usize,
     promised_rate: f64,
     seed: u64,
     layout: String,
-    false_negatives: u64,
-    double_winners: u64,
+    #[serde(flatten)]
+    faults: Faults,
     runs: Vec<Run>,
     /// Scenarios that these settings rule out, each with the reason.
     pub skipped: Vec<String>,
@@ -38,10 +42,9 @@ struct Run {
     bits_per_key: f64,
     kicks: u64,
     resizes: u64,
-    refused_inserts: u64,
     measured_rate: f64,
-    false_negatives: u64,
-    double_winners: u64,
+    #[serde(flatten)]
+    faults: Faults,
 }
 
 #[derive(Serialize)]
@@ -53,15 +56,15 @@ struct Percentiles {
 }
 
 impl Report {
-    pub fn new(keys: usize, promised_rate: f64, seed: u64, plan: &Plan) -> Self {
+    pub fn new(keys: &KeySet, promised_rate: f64, seed: u64, plan: &Plan) -> Self {
         Self {
-            keys,
+            keys: keys.all.len(),
+            keys_with_repeats: keys.stream.len(),
             capacity: plan.capacity,
             promised_rate,
             seed,
             layout: plan.layout.to_string(),
-            false_negatives: 0,
-            double_winners: 0,
+            faults: Faults::default(),
             runs: Vec::new(),
             skipped: Vec::new(),
         }
@@ -74,8 +77,9 @@ impl Report {
         let [p50, p99, p99_9, max] =
             [0.5, 0.99, 0.999, 1.0].map(|share| tally.look_ups.quantile(share));
         let false_positives = absent.iter().filter(|key| filter.contains(key)).count();
-        self.false_negatives += tally.false_negatives;
-        self.double_winners += tally.double_winners;
+        // `len` counts copies.
+        let distinct_keys = stats.len.min(self.keys);
+        self.faults.absorb(&tally.faults);
         self.runs.push(Run {
             scenario: scenario.name(),
             threads,
@@ -88,18 +92,30 @@ impl Report {
             },
             worst_insert_ns: Some(tally.inserts.quantile(1.0)).filter(|&worst| worst > 0),
             load_factor: stats.load_factor,
-            bits_per_key: bits_per_key(stats.memory_bytes, stats.len),
+            bits_per_key: bits_per_key(stats.memory_bytes, distinct_keys),
             kicks: stats.kicks,
             resizes: stats.resizes,
-            refused_inserts: tally.refused_inserts,
             measured_rate: false_positives as f64 / absent.len() as f64,
-            false_negatives: tally.false_negatives,
-            double_winners: tally.double_winners,
+            faults: tally.faults,
         });
     }
 
     pub fn passed(&self) -> bool {
-        self.false_negatives == 0 && self.double_winners == 0
+        !self.faults.any()
+    }
+
+    /// A speed target, so a miss does not fail the run.
+    fn judge_deduplication(&self) -> Option<String> {
+        let name = Scenario::Deduplication.name();
+        let speed = |threads| {
+            let wanted = |run: &&Run| run.scenario == name && run.threads == threads;
+            Some(self.runs.iter().find(wanted)?.operations_per_second)
+        };
+        let (ratio, target) = (speed(2)? / speed(1)?, Target::AtLeast(1.0));
+        let verdict = Score::default().judge(name, ratio, Some(target));
+        Some(format!(
+            "{name}, calls a second on two threads / on one: {verdict}, target {target}"
+        ))
     }
 
     fn table(&self) -> Table {
@@ -134,7 +150,7 @@ impl Report {
                 percent(run.load_factor),
                 rounded(run.bits_per_key),
                 grouped(run.kicks as usize),
-                grouped(run.refused_inserts as usize),
+                grouped(run.faults.refused_inserts as usize),
                 format!(
                     "{} / {}",
                     percent(run.measured_rate),
@@ -152,14 +168,14 @@ impl Display for Report {
         let Self {
             layout,
             seed,
-            false_negatives,
-            double_winners,
+            faults,
             ..
         } = self;
-        let [keys, capacity] = [self.keys, self.capacity].map(grouped);
+        let [keys, stream, capacity] =
+            [self.keys, self.keys_with_repeats, self.capacity].map(grouped);
         writeln!(
             f,
-            "Distinct keys: {keys}. Capacity: {capacity}. Layout: {layout}. Seed: {seed}.\n"
+            "Distinct keys: {keys}. With repeats: {stream}. Capacity: {capacity}. Layout: {layout}. Seed: {seed}.\n"
         )?;
         writeln!(f, "{}", self.table())?;
         writeln!(
@@ -177,17 +193,17 @@ impl Display for Report {
                     run.resizes
                 )?;
             }
-            if run.false_negatives + run.double_winners > 0 {
-                writeln!(f, "{name}: FAILED")?;
+            if run.faults.any() {
+                writeln!(f, "{name}: FAILED with {}", run.faults)?;
             }
+        }
+        if let Some(verdict) = self.judge_deduplication() {
+            writeln!(f, "{verdict}")?;
         }
         for reason in &self.skipped {
             writeln!(f, "skipped {reason}")?;
         }
         let verdict = if self.passed() { "Passed" } else { "FAILED" };
-        write!(
-            f,
-            "\n{verdict}: {false_negatives} false negatives, {double_winners} double winners."
-        )
+        write!(f, "\n{verdict}: {faults}.")
     }
 }

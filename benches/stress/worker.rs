@@ -3,39 +3,13 @@
 use std::hint::black_box;
 
 use cuculus::CuckooFilter;
-use support::timing::Latencies;
 
 use crate::key_set::Key;
+use crate::tally::Tally;
 
 /// One look-up in this many is timed, as reading the clock costs more than the call. Being odd,
 /// it samples hits and misses alike where they alternate.
 const SAMPLE_INTERVAL: u32 = 33;
-
-/// What one or more threads did and saw.
-#[derive(Default)]
-pub struct Tally {
-    /// A batch counts one for each key.
-    pub operations: u64,
-    /// Look-ups and removes that missed a key which was present throughout.
-    pub false_negatives: u64,
-    /// Calls of `insert_if_absent` that added a key which had been added before.
-    pub double_winners: u64,
-    pub refused_inserts: u64,
-    pub look_ups: Latencies,
-    /// Empty, unless every call is timed.
-    pub inserts: Latencies,
-}
-
-impl Tally {
-    pub fn absorb(&mut self, other: &Self) {
-        self.operations += other.operations;
-        self.false_negatives += other.false_negatives;
-        self.double_winners += other.double_winners;
-        self.refused_inserts += other.refused_inserts;
-        self.look_ups.absorb(&other.look_ups);
-        self.inserts.absorb(&other.inserts);
-    }
-}
 
 /// Goes round a slice of keys for ever.
 struct Cursor<'a> {
@@ -94,7 +68,13 @@ impl<'a> Worker<'a> {
     #[inline]
     pub fn check_steady_key(&mut self) {
         let key = self.steady.next();
-        self.tally.false_negatives += u64::from(!self.contains(key));
+        self.check(key);
+    }
+
+    /// Looks up a key that this thread knows to be present.
+    #[inline]
+    pub fn check(&mut self, key: &Key) {
+        self.tally.faults.false_negatives += u64::from(!self.contains(key));
     }
 
     #[inline]
@@ -124,7 +104,7 @@ impl<'a> Worker<'a> {
             insert()
         };
         self.tally.operations += 1;
-        self.tally.refused_inserts += u64::from(!accepted);
+        self.tally.faults.refused_inserts += u64::from(!accepted);
         accepted
     }
 
@@ -133,7 +113,7 @@ impl<'a> Worker<'a> {
     pub fn insert_if_absent(&mut self, key: &Key) -> bool {
         let result = self.filter.insert_if_absent(key);
         self.tally.operations += 1;
-        self.tally.refused_inserts += u64::from(result.is_err());
+        self.tally.faults.refused_inserts += u64::from(result.is_err());
         result == Ok(true)
     }
 
@@ -141,7 +121,7 @@ impl<'a> Worker<'a> {
     #[inline]
     pub fn remove(&mut self, key: &Key) {
         self.tally.operations += 1;
-        self.tally.false_negatives += u64::from(!self.filter.remove(key));
+        self.tally.faults.false_negatives += u64::from(!self.filter.remove(key));
     }
 
     /// Returns the keys that were accepted.
@@ -151,7 +131,7 @@ impl<'a> Worker<'a> {
         if let Err(error) = self.filter.insert_many(keys) {
             for &(index, _) in error.refused().iter().rev() {
                 accepted.remove(index);
-                self.tally.refused_inserts += 1;
+                self.tally.faults.refused_inserts += 1;
             }
         }
         accepted
@@ -169,6 +149,6 @@ impl<'a> Worker<'a> {
 
     fn expect_all(&mut self, answers: &[bool]) {
         self.tally.operations += answers.len() as u64;
-        self.tally.false_negatives += answers.iter().filter(|&&found| !found).count() as u64;
+        self.tally.faults.false_negatives += answers.iter().filter(|&&found| !found).count() as u64;
     }
 }

@@ -7,8 +7,9 @@ use support::cli::Fallible;
 use support::timing::{Timed, race, shares};
 
 use super::{Outcome, Setting, settle};
-use crate::key_set::Key;
-use crate::worker::{Tally, Worker};
+use crate::key_set::{Key, KeySet};
+use crate::tally::Tally;
+use crate::worker::Worker;
 
 /// At most this many keys go in first, to be checked while the rest do.
 const STEADY_KEYS: usize = 500;
@@ -53,6 +54,7 @@ impl<'a> Pass<'a> {
     /// Gives each thread its own share of the keys.
     fn share_out(
         &self,
+        keys: &'a [Key],
         times_every_call: bool,
         work: impl Fn(&mut Worker<'a>, &'a [Key]) + Sync,
     ) -> Timed<Tally> {
@@ -62,11 +64,9 @@ impl<'a> Pass<'a> {
         for worker in &mut workers {
             worker
                 .held
-                .reserve(self.rest.len().div_ceil(self.setting.threads));
+                .reserve(keys.len().div_ceil(self.setting.threads));
         }
-        let inputs = workers
-            .into_iter()
-            .zip(shares(self.rest, self.setting.threads));
+        let inputs = workers.into_iter().zip(shares(keys, self.setting.threads));
         let workers = race(inputs, |(mut worker, keys)| {
             worker.check_steady_key();
             work(&mut worker, keys);
@@ -77,17 +77,21 @@ impl<'a> Pass<'a> {
 }
 
 pub fn fill(pass: &Pass<'_>) -> Timed<Tally> {
-    pass.share_out(false, |worker, keys| offer(worker, keys, Worker::insert))
+    pass.share_out(pass.rest, false, |worker, keys| {
+        offer(worker, keys, Worker::insert)
+    })
 }
 
 /// Times every call, so that no pause goes unseen.
 pub fn grow(pass: &Pass<'_>) -> Timed<Tally> {
-    pass.share_out(true, |worker, keys| offer(worker, keys, Worker::insert))
+    pass.share_out(pass.rest, true, |worker, keys| {
+        offer(worker, keys, Worker::insert)
+    })
 }
 
 /// Each batch goes in, is looked up, comes out, and goes in again.
 pub fn batches(pass: &Pass<'_>) -> Timed<Tally> {
-    pass.share_out(false, |worker, keys| {
+    pass.share_out(pass.rest, false, |worker, keys| {
         for batch in keys.chunks(BATCH) {
             let accepted = worker.insert_many(batch);
             worker.contains_many(&accepted);
@@ -97,6 +101,36 @@ pub fn batches(pass: &Pass<'_>) -> Timed<Tally> {
             (0..CHECK_INTERVAL).for_each(|_| worker.check_steady_key());
         }
     })
+}
+
+/// Each thread adds its share of a stream with repeats. Then it takes out a run at a time, and puts
+/// it back, so that a key's copies come and go on all threads at once.
+pub fn skewed(pass: &Pass<'_>) -> Timed<Tally> {
+    let KeySet { all, stream, .. } = pass.setting.keys;
+    let lines: Vec<_> = stream.iter().map(|&index| all[index]).collect();
+    let mut work = pass.share_out(&lines, false, |worker, lines| {
+        offer(worker, lines, Worker::insert);
+        let added = std::mem::take(&mut worker.held);
+        for run in added.chunks(BATCH) {
+            run.iter().for_each(|key| worker.remove(key));
+            for &key in run {
+                worker.check_steady_key();
+                if worker.insert(key) {
+                    worker.check(key);
+                    worker.held.push(key);
+                }
+            }
+        }
+    });
+    if work.output.faults.refused_inserts == 0 {
+        let mut copies = vec![0; all.len()];
+        copies[..pass.steady.len()].fill(1);
+        stream.iter().for_each(|&index| copies[index] += 1);
+        let lost = |(key, copies): (&Key, usize)| copies.saturating_sub(pass.filter.count(key));
+        work.output.faults.false_negatives +=
+            all.iter().zip(copies).map(lost).sum::<usize>() as u64;
+    }
+    work
 }
 
 /// Every thread offers every key, in the same order, so that they race for each.
@@ -119,11 +153,11 @@ pub fn deduplicate(pass: &Pass<'_>) -> Timed<Tally> {
         .count();
 
     let mut work = settle(pass.filter, pass.steady, workers);
-    work.output.double_winners += double_winners as u64;
-    if work.output.refused_inserts == 0 {
+    work.output.faults.double_winners += double_winners as u64;
+    if work.output.faults.refused_inserts == 0 {
         // Nobody won these, so everybody was told that they were present.
         let unclaimed = keys.iter().zip(added).filter(|(_, added)| !added);
-        work.output.false_negatives += unclaimed
+        work.output.faults.false_negatives += unclaimed
             .filter(|(key, _)| !pass.filter.contains(key))
             .count() as u64;
     }

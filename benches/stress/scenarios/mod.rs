@@ -10,7 +10,8 @@ use support::cli::Fallible;
 use support::timing::Timed;
 
 use crate::key_set::{Key, KeySet};
-use crate::worker::{Tally, Worker};
+use crate::tally::Tally;
+use crate::worker::Worker;
 
 /// The capacity that a growable filter starts with.
 const GROWTH_START: usize = 1000;
@@ -21,17 +22,19 @@ pub enum Scenario {
     ReadOnly,
     MostlyReads,
     Churn,
+    Skewed,
     Deduplication,
     Batches,
     Growth,
 }
 
 impl Scenario {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Fill,
         Self::ReadOnly,
         Self::MostlyReads,
         Self::Churn,
+        Self::Skewed,
         Self::Deduplication,
         Self::Batches,
         Self::Growth,
@@ -43,6 +46,7 @@ impl Scenario {
             Self::ReadOnly => "read only",
             Self::MostlyReads => "90/10",
             Self::Churn => "50/50 churn",
+            Self::Skewed => "skewed",
             Self::Deduplication => "de-duplication",
             Self::Batches => "batches",
             Self::Growth => "growth",
@@ -65,6 +69,7 @@ impl Scenario {
             Self::ReadOnly => mixing::run(setting, None),
             Self::MostlyReads => mixing::run(setting, Some(9)),
             Self::Churn => mixing::run(setting, Some(1)),
+            Self::Skewed => filling::repeat(setting, filling::skewed),
             Self::Deduplication => filling::repeat(setting, filling::deduplicate),
             Self::Batches => filling::repeat(setting, filling::batches),
             Self::Growth => filling::repeat(setting, filling::grow),
@@ -116,7 +121,7 @@ fn settle(filter: &CuckooFilter, steady: &[Key], workers: Timed<Vec<Worker<'_>>>
         .flat_map(|worker| &worker.held)
         .copied();
     let lost = held.chain(steady).filter(|key| !filter.contains(key));
-    tally.false_negatives += lost.count() as u64;
+    tally.faults.false_negatives += lost.count() as u64;
     Timed {
         output: tally,
         elapsed: workers.elapsed,
