@@ -62,7 +62,7 @@
 //! - `serde`: `Serialize` and `Deserialize`, as the bytes of [`write_to`](CuckooFilter::write_to).
 
 mod bucket;
-mod config;
+
 mod error;
 mod filter;
 mod format;
@@ -77,9 +77,9 @@ mod table;
 mod tests;
 
 pub use crate::bucket::{Family, Layout};
-pub use crate::config::{Builder, Plan};
+
 pub use crate::error::{BatchError, BuildError, FailedInserts, InsertError, LoadError, MergeError};
-pub use crate::filter::{CuckooFilter, Pinned, Stats};
+pub use crate::filter::{Builder, CuckooFilter, Pinned, Plan, Stats};
 pub use crate::key::{Hashed, Key, KeyEncoder};
 
 #[cfg(doctest)]

@@ -3,13 +3,25 @@
 
 use std::ops::Deref;
 
-/// A slice whose length is a power of two.
+use crate::memory::Words;
+
+/// A pointer to a slice that is checked once and trusted from then on.
 ///
-/// `S` must always dereference to the same slice, as references and owned buffers do.
+/// # Safety
+///
+/// Every dereference of one value, wherever it has been moved or copied, gives the same length.
+pub(crate) unsafe trait FixedLength: Deref {}
+
+// SAFETY: the length is part of the reference.
+unsafe impl<T> FixedLength for &[T] {}
+// SAFETY: `Words` lends its boxed slice, and has no way to replace it.
+unsafe impl FixedLength for Words {}
+
+/// A slice of `ROWS` equal rows, whose length is a power of two.
 #[derive(Clone, Copy)]
-pub(crate) struct Masked<S> {
+pub(crate) struct Masked<S: FixedLength, const ROWS: usize = 1> {
     items: S,
-    /// The length, less one.
+    /// The length of a row, less one.
     mask: usize,
 }
 
@@ -21,10 +33,11 @@ impl<T> Masked<&'static [T]> {
     }
 }
 
-impl<T, S: Deref<Target = [T]>> Masked<S> {
+impl<T, S: FixedLength<Target = [T]>, const ROWS: usize> Masked<S, ROWS> {
     pub(crate) fn new(items: S) -> Self {
-        assert!(items.len().is_power_of_two());
-        let mask = items.len() - 1;
+        let row = items.len() / ROWS;
+        assert!(row.is_power_of_two());
+        let mask = row - 1;
         Self { items, mask }
     }
 
@@ -34,13 +47,19 @@ impl<T, S: Deref<Target = [T]>> Masked<S> {
         self.mask as u64
     }
 
+    /// The item of the first row that `number` chooses.
     #[inline(always)]
     pub(crate) fn get(&self, number: u64) -> &T {
-        // SAFETY: both constructors set `mask` to one less than the length.
-        unsafe { self.items.get_unchecked(number as usize & self.mask) }
+        self.get_in::<0>(number)
     }
 
-    pub(crate) fn all(&self) -> &[T] {
-        &self.items
+    #[inline(always)]
+    pub(crate) fn get_in<const ROW: usize>(&self, number: u64) -> &T {
+        const { assert!(ROW < ROWS) };
+        let index = ROW * (self.mask + 1) + (number as usize & self.mask);
+        debug_assert!(index < self.items.len());
+        // SAFETY: both constructors saw at least `ROWS * (mask + 1)` items, and by `FixedLength`
+        // there still are.
+        unsafe { self.items.get_unchecked(index) }
     }
 }

@@ -1,51 +1,52 @@
 //! Zeroed, fallible allocation of atomic words, and prefetching.
-#![allow(unsafe_code, reason = "raw allocation and prefetch instructions")]
+#![allow(unsafe_code, reason = "raw allocation, advice and prefetch")]
 
-use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::alloc::{Layout, alloc_zeroed};
 use std::ops::Deref;
-use std::ptr::NonNull;
 
-use memmap2::MmapMut;
-
+use crate::error::OutOfMemory;
 use crate::sync::AtomicU64;
 
-/// One huge page on x86-64. Below it a mapping gains nothing, and costs a system call.
-const MAP_FROM_BYTES: usize = 2 << 20;
-
-/// A run of atomic words that start at zero. The pages of a large one cost nothing until used.
-pub(crate) struct Words {
-    start: NonNull<[AtomicU64]>,
-    /// `None` if the words came from the global allocator.
-    mapping: Option<MmapMut>,
-}
-
-// SAFETY: `Words` owns its memory like a `Box<[AtomicU64]>`, and only lends it as atomics.
-unsafe impl Send for Words {}
-// SAFETY: as above.
-unsafe impl Sync for Words {}
+/// A run of atomic words that start at zero, from the global allocator. The usual allocators take
+/// a large one straight from the system, so its pages cost nothing until they are used.
+pub(crate) struct Words(Box<[AtomicU64]>);
 
 impl Words {
-    /// Returns `None` if the system refuses the memory.
-    pub(crate) fn zeroed(len: usize) -> Option<Self> {
+    pub(crate) fn zeroed(len: u64) -> Result<Self, OutOfMemory> {
         assert!(len > 0);
-        let layout = Layout::array::<AtomicU64>(len).ok()?;
-        let (start, mapping) = if layout.size() < MAP_FROM_BYTES {
-            // SAFETY: the layout is not empty.
-            (unsafe { alloc_zeroed(layout) }, None)
-        } else {
-            let mut mapping = MmapMut::map_anon(layout.size()).ok()?;
-            (mapping.as_mut_ptr(), Some(mapping))
+        let refused = OutOfMemory {
+            bytes: len.saturating_mul(size_of::<u64>() as u64),
         };
-        let start = NonNull::slice_from_raw_parts(NonNull::new(start)?.cast(), len);
-        Some(Self { start, mapping })
+        let len = usize::try_from(len).map_err(|_| refused)?;
+        // With any larger alignment, the system allocator would write the zeros itself.
+        let layout = Layout::array::<AtomicU64>(len).map_err(|_| refused)?;
+        // SAFETY: the layout is not empty.
+        let start = unsafe { alloc_zeroed(layout) };
+        if start.is_null() {
+            return Err(refused);
+        }
+        let words = std::ptr::slice_from_raw_parts_mut(start.cast(), len);
+        // SAFETY: the global allocator gave this memory for the layout of this very slice. It is
+        // zeroed, and `AtomicU64` has the representation of a `u64`.
+        Ok(Self(unsafe { Box::from_raw(words) }))
     }
 
     /// Asks for huge pages, which spare random reads most of their TLB misses.
     pub(crate) fn prefer_huge_pages(&self) {
-        if let Some(_mapping) = &self.mapping {
-            // Only advice: a kernel without huge pages refuses it, and the words work as before.
-            #[cfg(target_os = "linux")]
-            let _ = _mapping.advise(memmap2::Advice::HugePage);
+        #[cfg(all(target_os = "linux", not(miri)))]
+        {
+            /// A huge page on x86-64, and a multiple of any ordinary page.
+            const HUGE_PAGE: usize = 2 << 20;
+
+            let bytes = self.0.as_ptr_range();
+            let first = bytes.start.addr().next_multiple_of(HUGE_PAGE);
+            let len = bytes.end.addr().saturating_sub(first) / HUGE_PAGE * HUGE_PAGE;
+            if len > 0 {
+                let start = bytes.start.with_addr(first).cast_mut().cast();
+                // SAFETY: the range lies within these words, and the advice changes no contents. A
+                // kernel without huge pages refuses it, and the words work as before.
+                unsafe { libc::madvise(start, len, libc::MADV_HUGEPAGE) };
+            }
         }
     }
 }
@@ -55,19 +56,7 @@ impl Deref for Words {
 
     #[inline(always)]
     fn deref(&self) -> &[AtomicU64] {
-        // SAFETY: the memory lives as long as `self`, and is aligned by its layout or to a page.
-        // It was zeroed, and `AtomicU64` has the representation of a `u64`.
-        unsafe { self.start.as_ref() }
-    }
-}
-
-impl Drop for Words {
-    fn drop(&mut self) {
-        if self.mapping.is_none() {
-            let layout = Layout::for_value::<[AtomicU64]>(self);
-            // SAFETY: `zeroed` took this pointer from the global allocator with this layout.
-            unsafe { dealloc(self.start.as_ptr().cast(), layout) }
-        }
+        &self.0
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::ops::Deref;
 
+use crate::error::OutOfMemory;
 use crate::sync::AtomicU64;
 
 pub(crate) struct Words(Box<[AtomicU64]>);
 
 impl Words {
-    pub(crate) fn zeroed(len: usize) -> Option<Self> {
-        Some(Self((0..len).map(|_| AtomicU64::new(0)).collect()))
+    pub(crate) fn zeroed(len: u64) -> Result<Self, OutOfMemory> { Ok(Self((0..len).map(|_| AtomicU64::new(0)).collect()))
     }
 
     pub(crate) fn prefer_huge_pages(&self) {}

@@ -2,8 +2,7 @@
 
 #[path = "../../src/bucket/mod.rs"]
 mod bucket;
-#[path = "../../src/config/mod.rs"]
-mod config;
+
 #[path = "../../src/error/mod.rs"]
 mod error;
 #[path = "../../src/filter/mod.rs"]
@@ -25,7 +24,7 @@ mod memory;
 mod sync;
 
 pub use crate::bucket::{Family, Layout};
-pub use crate::config::{Builder, Plan};
+
 pub use crate::error::{BatchError, BuildError, FailedInserts, InsertError, LoadError, MergeError};
-pub use crate::filter::{CuckooFilter, Pinned, Stats};
+pub use crate::filter::{Builder, CuckooFilter, Pinned, Plan, Stats};
 pub use crate::key::{Hashed, Key, KeyEncoder};

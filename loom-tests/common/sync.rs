@@ -11,10 +11,10 @@ pub(crate) use crossbeam_utils::CachePadded;
 
 use crate::checker::{self, yield_now};
 pub(crate) use crate::checker::{
-    AtomicU64, MutexGuard, thread_number as seat, thread_number as take_seat,
+    AtomicU64, MutexGuard, thread_number as thread_index, thread_number as assign_thread_index,
 };
 
-pub(crate) const SEATS: usize = 256;
+pub(crate) const OWNED_INDEXES: usize = 256;
 
 /// Boxed, as the source asserts that a filter is small, and a checker's types are not.
 pub(crate) struct Mutex<T>(Box<checker::Mutex<T>>);

@@ -8,38 +8,45 @@ use crate::growth::Growable;
 use crate::key::KeyHash;
 use crate::table::kick::move_entry;
 use crate::table::{
-    Contains, Count, Insert, InsertIfAbsent, Locate, Remove, Resident, Store, Table, View,
+    Call, Contains, Count, Fixed, Insert, InsertIfAbsent, Locate, Remove, StoredEntry, Table,
+    TableOwner, View,
 };
 
-pub(crate) trait Calls: Store {
+pub(crate) trait Calls: TableOwner {
     fn contains(&self, key: KeyHash) -> bool {
-        self.call::<Contains>(key)
+        Contains.run(self, key)
     }
 
     fn count(&self, key: KeyHash) -> usize {
-        self.call::<Count>(key)
+        Count.run(self, key) as usize
     }
 
     fn insert(&self, key: KeyHash) -> Result<(), InsertError> {
-        self.call::<Insert>(key)
+        Insert.run(self, key)
     }
 
     /// Whether this call added the key. There must be room.
     fn wins(&self, key: KeyHash) -> bool {
-        self.call::<InsertIfAbsent>(key).unwrap()
+        InsertIfAbsent.run(self, key).unwrap()
     }
 
     fn remove(&self, key: KeyHash) -> bool {
-        self.call::<Remove>(key)
+        Remove.run(self, key)
+    }
+
+    fn cloned(&self) -> Fixed<Self::Codec> {
+        Fixed::new(self.copy().unwrap())
     }
 
     fn clear(&self) {
         self.exclusively(|gate| gate.freeze().clear());
     }
 
-    /// The second half of a merge: adds all of `residents`, or none.
-    fn pour(&self, residents: &[Resident]) -> Result<(), InsertError> {
-        self.exclusively(|gate| gate.pour(residents.iter().copied(), residents.len() as u64))
+    /// The second half of a merge: adds all of `entries`, or none.
+    fn merge_entries(&self, entries: &[StoredEntry]) -> Result<(), InsertError> {
+        self.exclusively(|gate| {
+            gate.insert_all_or_roll_back(self, entries.iter().copied(), entries.len() as u64)
+        })
     }
 
     /// Tries once to move the key's entry to its other bucket, as a kick does.
@@ -49,11 +56,11 @@ pub(crate) trait Calls: Store {
         let place = key.place(table);
         let words = place.buckets.map(|bucket| view.read(bucket));
         codec.best_match(words, place.entry).is_some_and(|slot| {
-            let resident = Resident {
+            let stored = StoredEntry {
                 entry: codec.get_first(words.get(slot.side), slot.lanes),
                 bucket: table.index_of(place.buckets.get(slot.side)),
             };
-            move_entry(&view, resident).is_ok()
+            move_entry(&view, stored)
         })
     }
 
@@ -69,7 +76,7 @@ pub(crate) trait Calls: Store {
             entries += codec.len(word) as usize;
         }
         assert_eq!(entries, keys.len(), "entries were lost or leaked");
-        assert_eq!(table.tally().census().entries, keys.len() as i64, "len");
+        assert_eq!(table.counts().entries, keys.len() as i64, "len");
         for key in keys {
             let copies = keys.iter().filter(|&other| other == key).count();
             assert!(self.count(*key) >= copies, "{key:?} was lost");
@@ -77,7 +84,7 @@ pub(crate) trait Calls: Store {
     }
 }
 
-impl<S: Store> Calls for S {}
+impl<S: TableOwner> Calls for S {}
 
 /// What a `Pinned` view keeps.
 pub(crate) type Pin = Option<Arc<Table<Tailed>>>;

@@ -6,9 +6,9 @@ use crate::bucket::{Codec, Plain, Scheme, Side, Tag, Tail, Tailed};
 use crate::growth::Growable;
 use crate::key::KeyHash;
 use crate::sizing::Settings;
-use crate::table::{Blueprint, Locate, Resident, Store, Table, View, read, try_write};
+use crate::table::{Geometry, Locate, StoredEntry, Table, TableOwner, View, read};
 
-pub(crate) type Fixed = Table<Plain>;
+pub(crate) type Fixed = crate::table::Fixed<Plain>;
 
 const SLOTS: u32 = 2;
 /// Both layouts have this many bits of tag, so one key serves both.
@@ -16,7 +16,7 @@ const TAG_BITS: u32 = 16;
 /// The tail of a new entry: what the tag and the sentinel bit leave of a slot.
 pub(crate) const TAIL_BITS: u32 = u64::BITS / SLOTS - TAG_BITS - 1;
 /// Half of the largest table that a growable filter can reach.
-const TOP: u64 = 4;
+const MAX_HALF: u64 = 4;
 /// Enough for a path through four buckets.
 const MAX_KICKS: u32 = 12;
 
@@ -41,27 +41,27 @@ fn tailed() -> Tailed {
 }
 
 /// The entry of `key` in a growable filter of two buckets, cut to a tail of `len` bits.
-pub(crate) fn shortened(filter: &Growable, key: KeyHash, len: u32) -> Resident {
+pub(crate) fn shortened(filter: &Growable, key: KeyHash, len: u32) -> StoredEntry {
     let (codec, entry) = (tailed(), key.place(filter.view().table()).entry);
     let bits = codec.tail(entry).bits >> (codec.tail_bits() - len);
-    Resident {
+    StoredEntry {
         entry: codec.with_tail(codec.tag(entry), Tail { bits, len }),
         bucket: 0,
     }
 }
 
-fn blueprint(half: u64) -> Blueprint {
-    Blueprint {
+fn geometry(half: u64) -> Geometry {
+    Geometry {
         half,
         capacity: 2 * half * u64::from(SLOTS),
         crowded_below: 0,
-        unit_weight: TOP / half,
+        unit_weight: MAX_HALF / half,
         // With two buckets no path can help, and a longer search only multiplies the schedules.
         max_kicks: if half == 1 { SLOTS } else { MAX_KICKS },
     }
 }
 
-pub(crate) trait Tiny: Store + Send + Sync + 'static {
+pub(crate) trait Tiny: TableOwner + Send + Sync + 'static {
     /// With `half` buckets a side.
     fn empty(half: u64) -> Arc<Self>;
 
@@ -80,19 +80,15 @@ pub(crate) trait Tiny: Store + Send + Sync + 'static {
         let bucket = place.buckets.get(side);
         let word = read(bucket);
         assert!(table.codec().has_room(word));
-        assert!(try_write(
-            bucket,
-            word,
-            table.codec().add(word, place.entry)
-        ));
-        table.tally().add(table.census_of(place.entry));
+        assert!(table.try_write(bucket, word, table.codec().add(word, place.entry)));
+        table.counters().add(table.counts_of(place.entry));
     }
 }
 
 impl Tiny for Fixed {
     fn empty(half: u64) -> Arc<Self> {
         let codec = Plain::new(SLOTS, TAG_BITS).unwrap();
-        Arc::new(Table::new(codec, blueprint(half)).unwrap())
+        Arc::new(Self::new(Table::new(codec, geometry(half)).unwrap()))
     }
 }
 
@@ -101,12 +97,12 @@ impl Tiny for Growable {
         let settings = Settings {
             scheme: Scheme::Tailed(tailed()),
             rate: 1.0,
-            load: 1.0,
+            max_load: 1.0,
             max_kicks: MAX_KICKS,
-            start: half,
-            top: TOP,
+            first_half: half,
+            max_half: MAX_HALF,
         };
-        let table = Table::new(tailed(), blueprint(half)).unwrap();
+        let table = Table::new(tailed(), geometry(half)).unwrap();
         Arc::new(Self::new(table, settings))
     }
 }

@@ -33,19 +33,19 @@ pub(crate) struct Scenario {
 fn settings(family: Family, rng: &mut Rng) -> Settings {
     // Tables of more slots would seldom fill.
     let schemes = Scheme::widest(family).filter(|scheme| scheme.slots() <= 4);
-    let start = rng.u64(1..=3);
-    let (start, top) = match family {
-        Family::Tailed => (start, start << rng.u32(1..=3)),
-        _ => (start + 1, start + 1),
+    let first_half = rng.u64(1..=3);
+    let (first_half, max_half) = match family {
+        Family::Tailed => (first_half, first_half << rng.u32(1..=3)),
+        _ => (first_half + 1, first_half + 1),
     };
     Settings {
         scheme: rng.choice(Vec::from_iter(schemes)).unwrap(),
         rate: 1.0,
         // Outweighs the slack that leaves so small a table no capacity for a merge.
-        load: 100.0,
+        max_load: 100.0,
         max_kicks: rng.u32(4..32),
-        start,
-        top,
+        first_half,
+        max_half,
     }
 }
 
@@ -61,8 +61,10 @@ impl Scenario {
     pub(crate) fn new(family: Family, rng: &mut Rng) -> Self {
         let (hasher, settings) = (KeyHasher::new(rng.u64(..)), settings(family, rng));
         let filter = CuckooFilter::empty(hasher, settings).unwrap();
-        let keys =
-            keys_with_distinct_tags(&hasher, BANDS.min(settings.slots(settings.top)) as usize);
+        let keys = keys_with_distinct_tags(
+            &hasher,
+            BANDS.min(settings.slots(settings.max_half)) as usize,
+        );
         let donor = filter.empty_like().unwrap();
         let mut donated = rng.choose_multiple(keys.iter().copied(), 2);
         donated.retain(|key| donor.insert(key).is_ok());

@@ -1,11 +1,11 @@
 //! The compact layouts, which spend no bits on the order of a bucket's entries.
 //!
-//! A tag is cut into a *top*, one of a few values, and a *low* part that fills a lane. Lanes are
-//! sorted by falling top, and the tops of the whole bucket are stored as one number, their *rank*
-//! among all such sequences, in the bits below lane 0. Five slots with seven tops have 462
+//! A tag is cut into a *high* part, one of a few values, and a *low* part that fills a lane. Lanes are
+//! sorted by falling high, and the highs of the whole bucket are stored as one number, their *rank*
+//! among all such sequences, in the bits below lane 0. Five slots with seven highs have 462
 //! sequences, so 9 bits do the work of 14.
 
-use super::ranks::{self, Change, LISTED_TOPS};
+use super::ranks::{self, Change, LISTED_HIGHS};
 use super::{Codec, Entry, Lane, LaneSet, Lanes, Tag};
 use crate::masked::Masked;
 
@@ -14,8 +14,8 @@ pub(crate) struct Compact {
     lanes: Lanes,
     tags: u64,
     ranks: u64,
-    /// For each rank, its tops, each in its own lane.
-    tops_by_rank: Masked<&'static [u64]>,
+    /// For each rank, its highs, each in its own lane.
+    highs_by_rank: Masked<&'static [u64]>,
     reranker: Reranker,
 }
 
@@ -24,43 +24,43 @@ pub(crate) struct Compact {
 enum Reranker {
     /// By looking it up, in a list for each [`Change`].
     Listed([Masked<&'static [u16]>; 2]),
-    /// From the tops, where the lists would outgrow the cache.
+    /// From the highs, where the lists would outgrow the cache.
     Computed(fn(u64) -> u64),
 }
 
 macro_rules! compact {
-    ($slots:literal slots, $low_bits:literal low bits, $tops:literal tops, $reranker:ident) => {{
+    ($slots:literal slots, $low_bits:literal low bits, $highs:literal highs, $reranker:ident) => {{
         const RANK_BITS: u32 = u64::BITS - $slots * $low_bits;
         const LANES: Lanes = Lanes::new($slots, $low_bits, RANK_BITS);
-        static TOPS: [u64; 1 << RANK_BITS] = ranks::list_tops(&LANES);
-        assert!(ranks::count(&LANES, $tops) <= 1 << RANK_BITS);
+        static HIGHS: [u64; 1 << RANK_BITS] = ranks::list_highs(&LANES);
+        assert!(ranks::count(&LANES, $highs) <= 1 << RANK_BITS);
         Compact {
             lanes: LANES,
-            tags: ($tops << $low_bits) - Tag::FIRST.0,
-            ranks: ranks::count(&LANES, $tops),
-            tops_by_rank: Masked::from_static(&TOPS),
-            reranker: compact!($reranker, $tops),
+            tags: ($highs << $low_bits) - Tag::FIRST.0,
+            ranks: ranks::count(&LANES, $highs),
+            highs_by_rank: Masked::from_static(&HIGHS),
+            reranker: compact!($reranker, $highs),
         }
     }};
-    (listed, $tops:literal) => {{
-        assert!($tops <= LISTED_TOPS);
-        type List = [u16; (LISTED_TOPS << RANK_BITS) as usize];
-        static ADDS: List = ranks::list_changes(&LANES, &TOPS, Change::Add);
-        static TAKES: List = ranks::list_changes(&LANES, &TOPS, Change::Take);
+    (listed, $highs:literal) => {{
+        assert!($highs <= LISTED_HIGHS);
+        type List = [u16; (LISTED_HIGHS << RANK_BITS) as usize];
+        static ADDS: List = ranks::list_changes(&LANES, &HIGHS, Change::Add);
+        static TAKES: List = ranks::list_changes(&LANES, &HIGHS, Change::Take);
         Reranker::Listed([Masked::from_static(&ADDS), Masked::from_static(&TAKES)])
     }};
-    (computed, $tops:literal) => {
-        Reranker::Computed(|tops| ranks::rank_of(&LANES, tops))
+    (computed, $highs:literal) => {
+        Reranker::Computed(|highs| ranks::rank_of(&LANES, highs))
     };
 }
 
 static LAYOUTS: [Compact; 6] = [
-    compact!(8 slots, 7 low bits, 4 tops, listed),
-    compact!(7 slots, 7 low bits, 12 tops, computed),
-    compact!(6 slots, 9 low bits, 7 tops, listed),
-    compact!(5 slots, 11 low bits, 7 tops, listed),
-    compact!(4 slots, 14 low bits, 7 tops, listed),
-    compact!(3 slots, 19 low bits, 8 tops, listed),
+    compact!(8 slots, 7 low bits, 4 highs, listed),
+    compact!(7 slots, 7 low bits, 12 highs, computed),
+    compact!(6 slots, 9 low bits, 7 highs, listed),
+    compact!(5 slots, 11 low bits, 7 highs, listed),
+    compact!(4 slots, 14 low bits, 7 highs, listed),
+    compact!(3 slots, 19 low bits, 8 highs, listed),
 ];
 
 impl Compact {
@@ -70,28 +70,28 @@ impl Compact {
 
     #[inline(always)]
     fn rank(&self, word: u64) -> u64 {
-        word & self.tops_by_rank.mask()
+        word & self.highs_by_rank.mask()
     }
 
     #[inline(always)]
-    fn tops(&self, word: u64) -> u64 {
-        *self.tops_by_rank.get(word)
+    fn highs(&self, word: u64) -> u64 {
+        *self.highs_by_rank.get(word)
     }
 
     #[inline(always)]
-    fn top(&self, entry: Entry) -> u64 {
+    fn high(&self, entry: Entry) -> u64 {
         entry.0 >> self.lanes.width()
     }
 
     /// What to XOR onto `word` to give it the rank that it has after a change.
     #[inline(always)]
-    fn rerank(&self, word: u64, change: Change, top: u64) -> u64 {
+    fn rerank(&self, word: u64, change: Change, high: u64) -> u64 {
         let rank = match &self.reranker {
             Reranker::Listed(lists) => {
-                (*lists[change as usize].get(word << LISTED_TOPS.ilog2() | top)).into()
+                (*lists[change as usize].get(word << LISTED_HIGHS.ilog2() | high)).into()
             }
             Reranker::Computed(rank_of) => {
-                rank_of(ranks::changed(&self.lanes, self.tops(word), change, top))
+                rank_of(ranks::changed(&self.lanes, self.highs(word), change, high))
             }
         };
         rank ^ self.rank(word)
@@ -111,27 +111,27 @@ impl Codec for Compact {
 
     #[inline(always)]
     fn add(&self, word: u64, entry: Entry) -> u64 {
-        // Going in before equal tops keeps the empty lanes, whose top is 0, at the end.
-        let at = self.lanes.at_most(self.tops(word), self.top(entry));
+        // Going in before equal highs keeps the empty lanes, whose high is 0, at the end.
+        let at = self.lanes.at_most(self.highs(word), self.high(entry));
         let lows = self.lanes.insert(word, at, self.lanes.truncate(entry.0));
-        lows ^ self.rerank(word, Change::Add, self.top(entry))
+        lows ^ self.rerank(word, Change::Add, self.high(entry))
     }
 
     #[inline(always)]
     fn take(&self, word: u64, at: LaneSet, key: Entry) -> u64 {
-        self.lanes.delete(word, at) ^ self.rerank(word, Change::Take, self.top(key))
+        self.lanes.delete(word, at) ^ self.rerank(word, Change::Take, self.high(key))
     }
 
     #[inline(always)]
     fn get(&self, word: u64, lane: Lane) -> Entry {
-        let top = self.lanes.get(self.tops(word), lane);
-        Entry(top << self.lanes.width() | self.lanes.get(word, lane))
+        let high = self.lanes.get(self.highs(word), lane);
+        Entry(high << self.lanes.width() | self.lanes.get(word, lane))
     }
 
     #[inline(always)]
     fn differences(&self, word: u64, entry: Entry) -> u64 {
         let lows = word ^ self.lanes.repeat(self.lanes.truncate(entry.0));
-        lows | (self.tops(word) ^ self.lanes.repeat(self.top(entry)))
+        lows | (self.highs(word) ^ self.lanes.repeat(self.high(entry)))
     }
 
     #[inline(always)]

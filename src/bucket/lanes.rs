@@ -6,7 +6,7 @@ pub(crate) struct Lanes {
     /// The lowest bit of each lane.
     ones: u64,
     /// The highest bit of each lane.
-    highs: u64,
+    marks: u64,
     /// The lowest bit of the last lane.
     last_one: u64,
     /// The bits of one value: `2^width - 1`.
@@ -56,7 +56,7 @@ impl Lanes {
         }
         Self {
             ones,
-            highs: ones << (width - 1),
+            marks: ones << (width - 1),
             last_one: 1 << ones.ilog2(),
             value_mask: (1 << width) - 1,
             width,
@@ -77,7 +77,7 @@ impl Lanes {
 
     #[inline(always)]
     pub(crate) fn all(&self) -> LaneSet {
-        LaneSet(self.highs)
+        LaneSet(self.marks)
     }
 
     /// `value` in every lane.
@@ -121,14 +121,14 @@ impl Lanes {
     /// lane carries into its high bit unless they are all zero, and never out of the lane.
     #[inline(always)]
     pub(super) fn nonzero(&self, word: u64) -> LaneSet {
-        let lows = self.highs - self.ones;
-        LaneSet((((word & lows) + lows) | word) & self.highs)
+        let lows = self.marks - self.ones;
+        LaneSet((((word & lows) + lows) | word) & self.marks)
     }
 
     /// Exactly the lanes that are zero.
     #[inline(always)]
     pub(super) fn zero(&self, word: u64) -> LaneSet {
-        LaneSet(self.nonzero(word).0 ^ self.highs)
+        LaneSet(self.nonzero(word).0 ^ self.marks)
     }
 
     /// A set that is empty if no lane is zero, and otherwise starts with the first zero lane.
@@ -137,13 +137,13 @@ impl Lanes {
     /// `0x5105` gives `0x0880`.
     #[inline(always)]
     pub(super) fn first_zero(&self, word: u64) -> LaneSet {
-        LaneSet(word.wrapping_sub(self.ones) & !word & self.highs)
+        LaneSet(word.wrapping_sub(self.ones) & !word & self.marks)
     }
 
     /// The lanes that hold at most `limit`. It and all the values must leave the high bit clear.
     #[inline(always)]
     pub(super) const fn at_most(&self, word: u64, limit: u64) -> LaneSet {
-        LaneSet(((self.repeat(limit) | self.highs) - word) & self.highs)
+        LaneSet(((self.repeat(limit) | self.marks) - word) & self.marks)
     }
 
     /// The sum of all lanes, which must fit in one. A multiplication gathers it in the last lane.
@@ -161,7 +161,7 @@ impl Lanes {
     /// The lanes that are missing from `set`, though the next one is in it.
     #[inline(always)]
     pub(super) fn gaps(&self, set: LaneSet) -> LaneSet {
-        LaneSet((set.0 >> self.width) & self.highs & !set.0)
+        LaneSet((set.0 >> self.width) & self.marks & !set.0)
     }
 
     /// The bits of `word` above the last lane.

@@ -24,8 +24,8 @@ pub(crate) use self::tailed::{Tail, Tailed};
 pub(crate) struct Tag(pub(crate) u64);
 
 impl Tag {
-    /// Marks the slot of an entry that is being moved. Tag 0 is an empty slot.
-    const HELD: Self = Self(1);
+    /// Keeps the slot of an entry in flight. Tag 0 is an empty slot.
+    const PLACEHOLDER: Self = Self(1);
     /// The lowest tag that a key can have.
     pub(crate) const FIRST: Self = Self(2);
 }
@@ -47,9 +47,9 @@ pub(crate) struct Slot {
 }
 
 /// How entries are packed into a bucket word. The defaults suit one whole entry to a lane.
-pub(crate) trait Codec: Copy {
-    /// Whether entries have tails, so that the table can double.
-    const GROWS: bool = false;
+pub(crate) trait Codec: Copy + Send + Sync + 'static {
+    /// Whether entries have tails, so that one may match more keys than another.
+    const HAS_TAILS: bool = false;
 
     fn lanes(&self) -> &Lanes;
 
@@ -110,8 +110,8 @@ pub(crate) trait Codec: Copy {
 
     /// What keeps a slot for an entry that is being moved. It matches no key.
     #[inline(always)]
-    fn held(&self) -> Entry {
-        Entry(Tag::HELD.0)
+    fn placeholder(&self) -> Entry {
+        Entry(Tag::PLACEHOLDER.0)
     }
 
     /// How many times more keys `entry` matches than a new entry does.
@@ -131,6 +131,12 @@ pub(crate) trait Codec: Copy {
         false
     }
 
+    /// Whether either of these buckets has migrated, and so is no longer the truth.
+    #[inline(always)]
+    fn has_moved(&self, words: Pair<u64>) -> bool {
+        self.is_moved(words.left) || self.is_moved(words.right)
+    }
+
     /// Not zero if the word breaks a rule that is this layout's own.
     fn own_flaws(&self, word: u64) -> u64;
 
@@ -139,7 +145,7 @@ pub(crate) trait Codec: Copy {
     #[inline(always)]
     fn flaws(&self, word: u64) -> u64 {
         let gaps = self.lanes().gaps(self.occupied(word));
-        self.own_flaws(word) | gaps.0 | self.find(word, self.held()).0
+        self.own_flaws(word) | gaps.0 | self.find(word, self.placeholder()).0
     }
 
     /// A number that is larger for a bucket with more entries.
@@ -161,14 +167,6 @@ pub(crate) trait Codec: Copy {
     #[inline(always)]
     fn has_room(&self, word: u64) -> bool {
         self.lanes().last_is_zero(self.fill(word))
-    }
-
-    #[inline(always)]
-    fn has_room_for_two(&self, word: u64) -> bool {
-        self.has_room(word)
-            && self
-                .lanes()
-                .last_is_zero(self.fill(word) << self.lanes().width())
     }
 
     #[inline(always)]

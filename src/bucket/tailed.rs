@@ -52,6 +52,7 @@ impl Tailed {
         self.tag_shift - 1
     }
 
+    /// With 3-bit tails, `tag 01 10` has one zero below its sentinel, so its tail is the two bits `01`.
     #[inline(always)]
     pub(crate) fn tail(&self, entry: Entry) -> Tail {
         let unused = entry.0.trailing_zeros() + 1;
@@ -69,6 +70,8 @@ impl Tailed {
     /// tail names, or to the other if `swaps` its tag. A spent entry goes to both.
     #[inline]
     pub(crate) fn split(&self, word: u64, swaps: impl Fn(Tag) -> bool) -> [u64; 2] {
+        // With 3-bit tails these are `1000` and `1111`. A spent entry's field is just the first,
+        // and `011 1` goes to child 0 as `11 10`.
         let first_bit = 1 << self.tail_bits();
         let field = 2 * first_bit - 1;
         let mut children = [0; 2];
@@ -84,8 +87,11 @@ impl Tailed {
         children
     }
 
-    /// Each lane's sentinel and the zeros below it. An empty or held lane has no sentinel, so the
-    /// tag's lowest bit stands in; the rest of such a tag matches no key.
+    /// A mask of each lane's sentinel and the zeros below it.
+    ///
+    /// Subtracting 1 flips just those bits: `tag 0110` becomes `tag 0101`, and the XOR of the two is
+    /// `0011`. An empty lane or a placeholder has no sentinel, so the tag's lowest bit is set first,
+    /// to stop the borrow within the lane. The rest of such a tag is zero, which no key's is.
     #[inline(always)]
     fn unused(&self, word: u64) -> u64 {
         let stopped = word | self.tag_ones;
@@ -110,7 +116,7 @@ impl Tailed {
 }
 
 impl Codec for Tailed {
-    const GROWS: bool = true;
+    const HAS_TAILS: bool = true;
 
     #[inline(always)]
     fn lanes(&self) -> &Lanes {
@@ -132,7 +138,8 @@ impl Codec for Tailed {
     #[inline(always)]
     fn best_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
         let found = words.map(|word| self.lanes.zero(self.mismatches(word, key)));
-        // The shift keeps the marks of the two buckets apart.
+        // One bit for each match: the shift keeps those of the two buckets apart. Clearing the lowest
+        // bit then leaves nothing unless there are two matches.
         let marks = found.left.0 | found.right.0 >> 1;
         if marks & marks.wrapping_sub(1) == 0 && self.weight(key) == 1 {
             first_slot(found)
@@ -143,7 +150,9 @@ impl Codec for Tailed {
 
     #[inline(always)]
     fn entry(&self, tag: Tag, spare: u64) -> Entry {
-        // One double shift. The remainder changes nothing, but tells the compiler that it fits.
+        // Shifts the highest bits of `spare` in below the tag, and makes the last of them the
+        // sentinel: with 3-bit tails, `1010...` gives `tag 101 1`. The remainder changes nothing, but
+        // tells the compiler that one double shift will do.
         let both =
             (u128::from(tag.0) << u64::BITS | u128::from(spare)) << (self.tag_shift % u64::BITS);
         Entry((both >> u64::BITS) as u64 | 1)
@@ -155,11 +164,11 @@ impl Codec for Tailed {
     }
 
     #[inline(always)]
-    fn held(&self) -> Entry {
-        Entry(Tag::HELD.0 << self.tag_shift)
+    fn placeholder(&self) -> Entry {
+        Entry(Tag::PLACEHOLDER.0 << self.tag_shift)
     }
 
-    /// The value of the sentinel bit.
+    /// The value of the sentinel bit, which is the lowest: 1 for `tag 101 1`, and 4 for `tag 1 100`.
     #[inline(always)]
     fn weight(&self, entry: Entry) -> u64 {
         entry.0 & entry.0.wrapping_neg()
@@ -167,6 +176,7 @@ impl Codec for Tailed {
 
     #[inline(always)]
     fn total_weight(&self, word: u64) -> u64 {
+        // Of its unused bits, only an entry's sentinel is set.
         self.lanes.sum(self.unused(word) & word)
     }
 
@@ -177,6 +187,7 @@ impl Codec for Tailed {
 
     #[inline(always)]
     fn own_flaws(&self, word: u64) -> u64 {
+        // Every bit below a tag. A lane in use needs one of those, and a tag of 2 or more.
         let fields = self.tag_ones - self.lanes.repeat(1);
         let with_sentinel = self.lanes.nonzero(word & fields);
         let with_key_tag = self.lanes.nonzero(word & !(fields | self.tag_ones));

@@ -1,7 +1,7 @@
 //! The calls on a slice of keys.
 
 use super::CuckooFilter;
-use super::engine::with_store;
+use super::kind::with_owner;
 use crate::error::{BatchError, InsertError};
 use crate::key::Key;
 use crate::table::{Call, Contains, Insert, InsertIfAbsent, Remove, run_batch};
@@ -19,18 +19,18 @@ impl CuckooFilter {
     /// ```
     #[must_use]
     pub fn contains_many<K: Key>(&self, keys: &[K]) -> Vec<bool> {
-        self.collect::<Contains, K>(keys, false)
+        self.collect(Contains, keys, false)
     }
 
     /// [`remove`](Self::remove) for each key.
     pub fn remove_many<K: Key>(&self, keys: &[K]) -> Vec<bool> {
-        self.collect::<Remove, K>(keys, false)
+        self.collect(Remove, keys, false)
     }
 
     /// [`insert_if_absent`](Self::insert_if_absent) for each key. Of equal keys, the first wins.
     #[must_use = "a key may have been refused"]
     pub fn insert_many_if_absent<K: Key>(&self, keys: &[K]) -> Vec<Result<bool, InsertError>> {
-        self.collect::<InsertIfAbsent, K>(keys, Ok(false))
+        self.collect(InsertIfAbsent, keys, Ok(false))
     }
 
     /// [`insert`](Self::insert) for each key, in any order.
@@ -49,7 +49,7 @@ impl CuckooFilter {
         first_index: usize,
     ) -> Vec<(usize, InsertError)> {
         let mut refused = Vec::new();
-        self.run::<Insert, K>(keys, |index, outcome| {
+        self.run(Insert, keys, |index, outcome| {
             if let Err(cause) = outcome {
                 refused.push((first_index + index, cause));
             }
@@ -57,25 +57,29 @@ impl CuckooFilter {
         refused
     }
 
-    pub(super) fn answer<Op: Call, K: Key>(&self, keys: &[K], answers: &mut [Op::Output]) {
-        self.run::<Op, K>(keys, |index, output| answers[index] = output);
+    pub(super) fn answer<Op: Call, K: Key>(
+        &self,
+        call: Op,
+        keys: &[K],
+        answers: &mut [Op::Output],
+    ) {
+        self.run(call, keys, |index, output| answers[index] = output);
     }
 
     fn collect<Op: Call<Output: Clone>, K: Key>(
         &self,
+        call: Op,
         keys: &[K],
         blank: Op::Output,
     ) -> Vec<Op::Output> {
         let mut answers = vec![blank; keys.len()];
-        self.answer::<Op, K>(keys, &mut answers);
+        self.answer(call, keys, &mut answers);
         answers
     }
 
     #[inline(always)]
-    fn run<Op: Call, K: Key>(&self, keys: &[K], emit: impl FnMut(usize, Op::Output)) {
+    fn run<Op: Call, K: Key>(&self, call: Op, keys: &[K], emit: impl FnMut(usize, Op::Output)) {
         let hash = |key: &K| self.hasher.hash(key);
-        with_store!(&self.engine, |store| run_batch::<Op, _, _, _>(
-            store, keys, hash, emit
-        ));
+        with_owner!(&self.kind, |owner| run_batch(call, owner, keys, hash, emit));
     }
 }

@@ -1,10 +1,10 @@
 //! Adding one filter's keys to another.
 
 use super::CuckooFilter;
-use super::engine::Engine;
+use super::kind::Kind;
 use crate::bucket::Codec;
 use crate::error::{InsertError, MergeError};
-use crate::table::{Store, Table};
+use crate::table::{Fixed, TableOwner};
 
 impl CuckooFilter {
     /// Adds every key of `other`. Copies add up, so each insert into either filter can still be
@@ -36,12 +36,10 @@ impl CuckooFilter {
             return Err(MergeError::SeedMismatch);
         }
         let alike = self.settings.scheme.lanes() == other.settings.scheme.lanes();
-        match (&self.engine, &other.engine) {
-            (Engine::Plain(target), Engine::Plain(source)) if alike => merge_fixed(target, source),
-            (Engine::Compact(target), Engine::Compact(source)) if alike => {
-                merge_fixed(target, source)
-            }
-            (Engine::Growable(target), Engine::Growable(source)) if alike => {
+        match (&self.kind, &other.kind) {
+            (Kind::Plain(target), Kind::Plain(source)) if alike => merge_fixed(target, source),
+            (Kind::Compact(target), Kind::Compact(source)) if alike => merge_fixed(target, source),
+            (Kind::Growable(target), Kind::Growable(source)) if alike => {
                 target.merge(&source.copy()?)
             }
             _ => Err(MergeError::LayoutMismatch),
@@ -49,17 +47,17 @@ impl CuckooFilter {
     }
 }
 
-fn merge_fixed<C: Codec>(target: &Table<C>, source: &Table<C>) -> Result<(), MergeError> {
-    if target.blueprint().half != source.blueprint().half {
+fn merge_fixed<C: Codec>(target: &Fixed<C>, source: &Fixed<C>) -> Result<(), MergeError> {
+    if target.view().geometry().half != source.view().geometry().half {
         return Err(MergeError::SizeMismatch);
     }
     let source = source.copy()?;
-    let keys = source.tally().census().len();
+    let keys = source.counts().len();
     target.exclusively(|gate| {
-        if !target.has_room_for(keys) {
+        if keys > gate.table().geometry().room(gate.table().counts()) {
             return Err(InsertError::Full);
         }
-        gate.pour(source.residents(), keys)
+        gate.insert_all_or_roll_back(target, source.entries(), keys)
     })?;
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! The public type. This file makes filters; each other file adds one group of calls.
 
 mod batch;
-mod engine;
+mod builder;
+mod kind;
 mod merge;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod pinned;
+mod plan;
 #[cfg(feature = "serde")]
 mod serde;
 mod single;
@@ -15,17 +17,19 @@ mod storage;
 
 use std::fmt;
 
+pub use self::builder::Builder;
 pub use self::pinned::Pinned;
+pub use self::plan::Plan;
 pub use self::stats::Stats;
 
-use self::engine::{Engine, TableSource};
+use self::kind::{Kind, TableSource};
 use crate::bucket::Codec;
-use crate::config::Builder;
+
 use crate::error::{BuildError, OutOfMemory};
 use crate::growth::Growable;
 use crate::key::KeyHasher;
-use crate::sizing::Settings;
-use crate::table::{Blueprint, STRUCT_BYTES, Store, Table};
+use crate::sizing::{STRUCT_BYTES, Settings};
+use crate::table::{Fixed, Geometry, Table, TableOwner};
 
 /// A set that threads share, which answers "definitely absent" or "maybe present".
 ///
@@ -33,7 +37,7 @@ use crate::table::{Blueprint, STRUCT_BYTES, Store, Table};
 /// reference or in an `Arc`, with no lock around it. See the [crate's guide](crate).
 pub struct CuckooFilter {
     hasher: KeyHasher,
-    engine: Engine,
+    kind: Kind,
     settings: Settings,
 }
 
@@ -107,14 +111,14 @@ impl CuckooFilter {
     ///
     /// If the system refuses the memory.
     pub fn try_clone(&self) -> Result<Self, BuildError> {
-        let engine = match &self.engine {
-            Engine::Plain(table) => Engine::Plain(table.copy()?),
-            Engine::Compact(table) => Engine::Compact(table.copy()?),
-            Engine::Growable(growable) => {
-                Engine::Growable(Growable::new(growable.copy()?, self.settings))
+        let kind = match &self.kind {
+            Kind::Plain(table) => Kind::Plain(Fixed::new(table.copy()?)),
+            Kind::Compact(table) => Kind::Compact(Fixed::new(table.copy()?)),
+            Kind::Growable(growable) => {
+                Kind::Growable(Growable::new(growable.copy()?, self.settings))
             }
         };
-        Ok(Self { engine, ..*self })
+        Ok(Self { kind, ..*self })
     }
 
     /// The seed of the hash. Filters can merge only if they share it.
@@ -123,16 +127,16 @@ impl CuckooFilter {
     }
 
     pub(crate) fn empty(hasher: KeyHasher, settings: Settings) -> Result<Self, OutOfMemory> {
-        let engine = Engine::new(settings, settings.blueprint(settings.start))?;
+        let kind = Kind::new(settings, settings.geometry(settings.first_half))?;
         Ok(Self {
             hasher,
-            engine,
+            kind,
             settings,
         })
     }
 }
 
-impl TableSource for Blueprint {
+impl TableSource for Geometry {
     type Error = OutOfMemory;
 
     fn table<C: Codec>(self, codec: C) -> Result<Table<C>, OutOfMemory> {

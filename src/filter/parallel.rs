@@ -16,12 +16,12 @@ impl CuckooFilter {
     /// [`contains_many`](Self::contains_many) in parallel.
     #[must_use]
     pub fn par_contains<K: Key + Sync>(&self, keys: &[K]) -> Vec<bool> {
-        self.par_answer::<Contains, K>(keys)
+        self.par_answer(Contains, keys)
     }
 
     /// [`remove_many`](Self::remove_many) in parallel.
     pub fn par_remove<K: Key + Sync>(&self, keys: &[K]) -> Vec<bool> {
-        self.par_answer::<Remove, K>(keys)
+        self.par_answer(Remove, keys)
     }
 
     /// [`insert_many`](Self::insert_many) in parallel.
@@ -43,11 +43,15 @@ impl CuckooFilter {
         BatchError::unless_empty(refused.collect())
     }
 
-    fn par_answer<Op: Call<Output = bool>, K: Key + Sync>(&self, keys: &[K]) -> Vec<bool> {
+    fn par_answer<Op: Call<Output = bool> + Sync, K: Key + Sync>(
+        &self,
+        call: Op,
+        keys: &[K],
+    ) -> Vec<bool> {
         let mut answers = vec![false; keys.len()];
         keys.par_chunks(KEYS_PER_TASK)
             .zip(answers.par_chunks_mut(KEYS_PER_TASK))
-            .for_each(|(keys, answers)| self.answer::<Op, K>(keys, answers));
+            .for_each(|(keys, answers)| self.answer(call, keys, answers));
         answers
     }
 }

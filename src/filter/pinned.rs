@@ -4,15 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::CuckooFilter;
-use super::engine::Engine;
+use super::kind::Kind;
 use crate::bucket::Tailed;
 use crate::error::InsertError;
 use crate::key::Key;
+use crate::sizing::saturating_usize;
 use crate::table::{Call, Contains, Count, Insert, InsertIfAbsent, Remove, Table};
 
 /// One thread's view of a [`CuckooFilter`], from [`CuckooFilter::pin`].
 ///
-/// It keeps hold of a growable filter's table, which spares each call the load of a snapshot. It is
+/// It keeps hold of a growable filter's table, which spares each call an arc-swap load. It is
 /// never stale: its calls give the same answers as the filter's own.
 ///
 /// A view that sits idle while the filter grows keeps one old table in memory, until its next call
@@ -24,8 +25,8 @@ pub struct Pinned<'a> {
 }
 
 impl CuckooFilter {
-    /// A view for one thread, which makes the single-key calls of a growable filter about as fast
-    /// as a fixed filter's. On a fixed filter it changes nothing.
+    /// A view for one thread, which makes the single-key calls of a growable filter faster, though
+    /// not as fast as a fixed filter's. On a fixed filter it changes nothing.
     ///
     /// ```
     /// let filter = cuculus::CuckooFilter::growable(0, 0.001)?;
@@ -41,7 +42,7 @@ impl CuckooFilter {
     #[must_use]
     pub fn pin(&self) -> Pinned<'_> {
         let mut table = None;
-        if let Engine::Growable(growable) = &self.engine {
+        if let Kind::Growable(growable) = &self.kind {
             growable.repin(&mut table);
         }
         Pinned {
@@ -56,40 +57,40 @@ impl Pinned<'_> {
     #[inline(always)]
     #[must_use]
     pub fn contains<K: Key + ?Sized>(&mut self, key: &K) -> bool {
-        self.call::<Contains, K>(key)
+        self.call(Contains, key)
     }
 
     /// As [`CuckooFilter::count`].
     #[inline]
     #[must_use]
     pub fn count<K: Key + ?Sized>(&mut self, key: &K) -> usize {
-        self.call::<Count, K>(key)
+        saturating_usize(self.call(Count, key))
     }
 
     /// As [`CuckooFilter::insert`], with the same errors.
     #[inline(always)]
     pub fn insert<K: Key + ?Sized>(&mut self, key: &K) -> Result<(), InsertError> {
-        self.call::<Insert, K>(key)
+        self.call(Insert, key)
     }
 
     /// As [`CuckooFilter::insert_if_absent`], with the same errors.
     #[inline(always)]
     pub fn insert_if_absent<K: Key + ?Sized>(&mut self, key: &K) -> Result<bool, InsertError> {
-        self.call::<InsertIfAbsent, K>(key)
+        self.call(InsertIfAbsent, key)
     }
 
     /// As [`CuckooFilter::remove`].
     #[inline(always)]
     pub fn remove<K: Key + ?Sized>(&mut self, key: &K) -> bool {
-        self.call::<Remove, K>(key)
+        self.call(Remove, key)
     }
 
     #[inline(always)]
-    fn call<Op: Call, K: Key + ?Sized>(&mut self, key: &K) -> Op::Output {
+    fn call<Op: Call, K: Key + ?Sized>(&mut self, call: Op, key: &K) -> Op::Output {
         let hash = self.filter.hasher.hash(key);
-        match &self.filter.engine {
-            Engine::Growable(growable) => growable.call_pinned::<Op>(&mut self.table, hash),
-            fixed => fixed.call::<Op>(hash),
+        match &self.filter.kind {
+            Kind::Growable(growable) => growable.call_pinned(call, &mut self.table, hash),
+            fixed => fixed.call(call, hash),
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::CuckooFilter;
 use crate::error::InsertError;
 use crate::key::Key;
+use crate::sizing::saturating_usize;
 use crate::table::{Contains, Count, Insert, InsertIfAbsent, Remove};
 
 impl CuckooFilter {
@@ -13,14 +14,14 @@ impl CuckooFilter {
     #[inline(always)]
     #[must_use]
     pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
-        self.engine.call::<Contains>(self.hasher.hash(key))
+        self.kind.call(Contains, self.hasher.hash(key))
     }
 
     /// How many copies of the key the filter holds. It may be too high, but is never too low.
     #[inline]
     #[must_use]
     pub fn count<K: Key + ?Sized>(&self, key: &K) -> usize {
-        self.engine.call::<Count>(self.hasher.hash(key))
+        saturating_usize(self.kind.call(Count, self.hasher.hash(key)))
     }
 
     /// Adds one copy of the key, so that each insert can be matched by one remove.
@@ -44,7 +45,7 @@ impl CuckooFilter {
     /// If there is no room. No answer and no length has then changed.
     #[inline(always)]
     pub fn insert<K: Key + ?Sized>(&self, key: &K) -> Result<(), InsertError> {
-        self.engine.call::<Insert>(self.hasher.hash(key))
+        self.kind.call(Insert, self.hasher.hash(key))
     }
 
     /// Adds the key unless it may be present. Returns `true` if this call added it.
@@ -65,7 +66,7 @@ impl CuckooFilter {
     /// If the key is absent and there is no room. No answer and no length has then changed.
     #[inline(always)]
     pub fn insert_if_absent<K: Key + ?Sized>(&self, key: &K) -> Result<bool, InsertError> {
-        self.engine.call::<InsertIfAbsent>(self.hasher.hash(key))
+        self.kind.call(InsertIfAbsent, self.hasher.hash(key))
     }
 
     /// Takes one copy of the key. Returns `false` if there is none.
@@ -74,6 +75,6 @@ impl CuckooFilter {
     /// collides with it, which would then be reported absent.
     #[inline(always)]
     pub fn remove<K: Key + ?Sized>(&self, key: &K) -> bool {
-        self.engine.call::<Remove>(self.hasher.hash(key))
+        self.kind.call(Remove, self.hasher.hash(key))
     }
 }

@@ -1,17 +1,17 @@
 //! The calls that read or change how much a filter holds.
 
 use super::CuckooFilter;
-use super::engine::{Engine, with_store};
-use crate::config::saturating_usize;
+use super::kind::{Kind, with_owner};
 use crate::error::InsertError;
-use crate::table::{Store, View};
+use crate::sizing::saturating_usize;
+use crate::table::{TableOwner, View};
 
 impl CuckooFilter {
     /// How many keys the filter holds, counting each copy. It is exact when no thread is writing.
     #[must_use]
     pub fn len(&self) -> usize {
-        with_store!(&self.engine, |store| {
-            saturating_usize(store.view().table().tally().census().len())
+        with_owner!(&self.kind, |owner| {
+            saturating_usize(owner.view().table().counts().len())
         })
     }
 
@@ -28,14 +28,12 @@ impl CuckooFilter {
     /// before it grows, and then reports its length here.
     #[must_use]
     pub fn capacity(&self) -> usize {
-        with_store!(&self.engine, |store| saturating_usize(
-            store.view().table().capacity()
-        ))
+        self.stats().capacity
     }
 
     /// Removes every key, and keeps the memory. A racing insert may land before it or after it.
     pub fn clear(&self) {
-        with_store!(&self.engine, |store| store
+        with_owner!(&self.kind, |owner| owner
             .exclusively(|gate| gate.freeze().clear()));
     }
 
@@ -47,12 +45,18 @@ impl CuckooFilter {
     /// ceiling, and [`OutOfMemory`](InsertError::OutOfMemory) if the system refuses the table.
     pub fn reserve(&self, additional: usize) -> Result<(), InsertError> {
         let additional = additional as u64;
-        let fits = match &self.engine {
-            Engine::Plain(table) => table.has_room_for(additional),
-            Engine::Compact(table) => table.has_room_for(additional),
-            Engine::Growable(growable) => return growable.reserve(additional),
-        };
-        if fits { Ok(()) } else { Err(InsertError::Full) }
+        if let Kind::Growable(growable) = &self.kind {
+            return growable.reserve(additional);
+        }
+        let room = with_owner!(&self.kind, |owner| {
+            let view = owner.view();
+            view.table().geometry().room(view.table().counts())
+        });
+        if additional <= room {
+            Ok(())
+        } else {
+            Err(InsertError::Full)
+        }
     }
 
     /// Gives back the memory that a growable filter no longer needs. It keeps every key, the rate
@@ -71,7 +75,7 @@ impl CuckooFilter {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn shrink_to_fit(&mut self) {
-        if let Engine::Growable(growable) = &mut self.engine {
+        if let Kind::Growable(growable) = &mut self.kind {
             growable.shrink_to_fit();
         }
     }

@@ -1,11 +1,11 @@
 //! A filter's figures, for metrics.
 
 use super::CuckooFilter;
-use super::engine::{Engine, with_store};
-use crate::bucket::{Codec, Layout};
-use crate::config::saturating_usize;
+use super::kind::{Kind, with_owner};
+use crate::bucket::Layout;
 use crate::error::FailedInserts;
-use crate::table::{Store, Table, View, table_bytes};
+use crate::sizing::saturating_usize;
+use crate::table::{TableOwner, View};
 
 /// A filter's figures at one moment. See [`CuckooFilter::stats`].
 ///
@@ -50,12 +50,13 @@ impl CuckooFilter {
     /// ```
     #[must_use]
     pub fn stats(&self) -> Stats {
-        let Engine::Growable(growable) = &self.engine else {
-            return with_store!(&self.engine, |store| self.stats_of(store.view().table(), 0));
+        let stats = with_owner!(&self.kind, |owner| self.stats_of(&owner.view()));
+        let Kind::Growable(growable) = &self.kind else {
+            return stats;
         };
-        let view = growable.load();
-        let stats = self.stats_of(view.table(), view.extra_bytes());
-        let max_capacity = self.settings.max_capacity(growable.ceiling(view.table()));
+        let max_capacity = self
+            .settings
+            .max_capacity(growable.ceiling(growable.view().table()));
         Stats {
             max_capacity: saturating_usize(max_capacity),
             resizes: growable.resizes(),
@@ -63,21 +64,30 @@ impl CuckooFilter {
         }
     }
 
-    fn stats_of<C: Codec>(&self, table: &Table<C>, extra_bytes: u64) -> Stats {
-        let (tally, blueprint) = (table.tally(), table.blueprint());
-        let (census, capacity) = (tally.census(), saturating_usize(table.capacity()));
+    fn stats_of(&self, view: &impl View) -> Stats {
+        let table = view.table();
+        let (counters, geometry, counts) = (table.counters(), table.geometry(), table.counts());
+        let capacity = saturating_usize(if self.settings.grows() {
+            counts.len() + geometry.room(counts)
+        } else {
+            geometry.capacity
+        });
+        let bytes = if view.is_settled() {
+            self.settings.bytes(geometry.half)
+        } else {
+            self.settings.bytes_in_resize(geometry.half)
+        };
         Stats {
-            len: saturating_usize(census.len()),
+            len: saturating_usize(counts.len()),
             capacity,
             max_capacity: capacity,
-            memory_bytes: saturating_usize(table_bytes(blueprint.buckets()) + extra_bytes)
-                + tally.bytes(),
-            load_factor: census.used_slots() as f64 / self.settings.slots(blueprint.half) as f64,
+            memory_bytes: saturating_usize(bytes),
+            load_factor: counts.used_slots() as f64 / self.settings.slots(geometry.half) as f64,
             // The chance of at least one match.
-            false_positive_rate: -(-self.settings.expected_matches(census)).exp_m1(),
-            kicks: tally.kicks(),
-            longest_kick_path: saturating_usize(tally.longest_kick_path()),
-            failed_inserts: tally.failed_inserts(),
+            false_positive_rate: -(-self.settings.expected_matches(counts)).exp_m1(),
+            kicks: counters.kicks(),
+            longest_kick_path: saturating_usize(counters.longest_kick_path()),
+            failed_inserts: counters.failed_inserts(),
             resizes: 0,
             layout: self.settings.scheme.layout(),
         }

@@ -8,12 +8,12 @@ use atomic_write_file::AtomicWriteFile;
 use crc32fast::Hasher;
 
 use super::CuckooFilter;
-use super::engine::{Engine, TableSource, with_store};
+use super::kind::{Kind, TableSource, with_owner};
 use crate::bucket::Codec;
 use crate::error::LoadError;
 use crate::format::{Header, read_body, write_body};
 use crate::key::KeyHasher;
-use crate::table::{Store, Table};
+use crate::table::{Table, TableOwner};
 
 impl CuckooFilter {
     /// Writes the filter in a portable, checksummed format, and flushes `writer`. What is written
@@ -97,7 +97,7 @@ impl CuckooFilter {
     }
 
     fn write(&self, writer: &mut dyn Write) -> io::Result<()> {
-        with_store!(&self.engine, |store| store.exclusively(|gate| {
+        with_owner!(&self.kind, |owner| owner.exclusively(|gate| {
             let header = Header::of(gate.table(), self.settings, self.seed());
             write_body(&gate.freeze(), header.write(writer)?, writer)
         }))
@@ -106,7 +106,7 @@ impl CuckooFilter {
     fn read(reader: &mut dyn Read) -> Result<Self, LoadError> {
         let (header, checksum) = Header::read(reader)?;
         let Header { seed, settings, .. } = header;
-        let engine = Engine::new(
+        let kind = Kind::new(
             settings,
             Body {
                 header,
@@ -116,7 +116,7 @@ impl CuckooFilter {
         )?;
         Ok(Self {
             hasher: KeyHasher::new(seed),
-            engine,
+            kind,
             settings,
         })
     }

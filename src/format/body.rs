@@ -7,12 +7,10 @@ use crc32fast::Hasher;
 use super::{Header, read_array, require};
 use crate::bucket::Codec;
 use crate::error::LoadError;
-use crate::table::{Census, Frozen, Table};
+use crate::table::{Counts, Frozen, Table, WordBytes};
 
 /// 256 KiB: few system calls, and still in the cache when the checksum reads it.
 const BUFFER_WORDS: usize = 32_768;
-
-type WordBytes = [u8; 8];
 
 fn buffer_for<C: Codec>(table: &Table<C>) -> Vec<WordBytes> {
     vec![WordBytes::default(); BUFFER_WORDS.min(table.buckets().len())]
@@ -42,22 +40,22 @@ pub(crate) fn read_body<C: Codec>(
     reader: &mut dyn Read,
 ) -> Result<Table<C>, LoadError> {
     // However large the header says that it is, only the pages that are filled take memory.
-    let mut table = Table::new(codec, header.settings.blueprint(header.half))?;
+    let mut table = Table::new(codec, header.settings.geometry(header.half))?;
     let (mut buffer, buckets) = (buffer_for(&table), table.buckets().len());
-    let (mut census, mut flaws) = (Census::default(), 0);
+    let (mut counts, mut flaws) = (Counts::default(), 0);
     for first in (0..buckets).step_by(BUFFER_WORDS) {
         let part = &mut buffer[..BUFFER_WORDS.min(buckets - first)];
         reader.read_exact(part.as_flattened_mut())?;
         checksum.update(part.as_flattened());
         let words = part.iter().map(|&bytes| u64::from_le_bytes(bytes));
-        table.restore(first, words.clone());
-        census += table.census_in(words.inspect(|&word| flaws |= codec.flaws(word)));
+        table.restore(first, part);
+        counts += table.counts_in(words.inspect(|&word| flaws |= codec.flaws(word)));
     }
     // Damage is the likelier cause of a flaw, so the checksum speaks first.
     if checksum.finalize().to_le_bytes() != read_array(reader)? {
         return Err(LoadError::BodyChecksum);
     }
     require(flaws == 0, "a bucket breaks the rules of its layout")?;
-    table.tally().add(census.with_twins(header.twins));
+    table.counters().add(counts.with_twins(header.twins));
     Ok(table)
 }

@@ -33,15 +33,15 @@ pub(crate) struct Header {
 
 impl Header {
     pub(crate) fn of<C: Codec>(table: &Table<C>, settings: Settings, seed: u64) -> Self {
-        let (half, census) = (table.blueprint().half, table.tally().census());
+        let (half, counts) = (table.geometry().half, table.counts());
         // Under racing writes the sum of the counters can be a little off, either way.
-        let len = census.len().min(settings.slots(half));
+        let len = counts.len().min(settings.slots(half));
         Self {
             seed,
             settings,
             half,
             len,
-            twins: census.twin_count(),
+            twins: counts.twin_count(),
         }
     }
 
@@ -50,10 +50,10 @@ impl Header {
         let Settings {
             scheme,
             rate,
-            load,
+            max_load,
             max_kicks,
-            start,
-            top,
+            first_half,
+            max_half,
         } = self.settings;
         let family = FAMILIES
             .iter()
@@ -69,10 +69,10 @@ impl Header {
             self.len,
             self.twins,
             self.half,
-            start,
-            top,
+            first_half,
+            max_half,
             rate.to_bits(),
-            load.to_bits(),
+            max_load.to_bits(),
         ];
         let mut bytes = [
             &MAGIC[..],
@@ -125,16 +125,16 @@ impl Header {
             })?;
         let mut number = || read_array(fields).map(u64::from_le_bytes);
         let (seed, len, twins) = (number()?, number()?, number()?);
-        let (half, start, top) = (number()?, number()?, number()?);
-        let (rate, load) = (f64::from_bits(number()?), f64::from_bits(number()?));
+        let (half, first_half, max_half) = (number()?, number()?, number()?);
+        let (rate, max_load) = (f64::from_bits(number()?), f64::from_bits(number()?));
         let max_kicks = u32::from_le_bytes(read_array(fields)?);
         let settings = Settings {
             scheme,
             rate,
-            load,
+            max_load,
             max_kicks,
-            start,
-            top,
+            first_half,
+            max_half,
         };
         Ok(Self {
             seed,
@@ -148,10 +148,10 @@ impl Header {
     fn check(&self) -> Result<(), LoadError> {
         let Settings {
             rate,
-            load,
+            max_load,
             max_kicks,
-            start,
-            top,
+            first_half,
+            max_half,
             ..
         } = self.settings;
         require(
@@ -159,23 +159,26 @@ impl Header {
             "its false-positive rate is out of range",
         )?;
         require(
-            (MIN_LOAD..=1.0).contains(&load),
+            (MIN_LOAD..=1.0).contains(&max_load),
             "its load limit is out of range",
         )?;
         require(max_kicks <= MAX_KICKS, "its max_kicks is out of range")?;
-        require((1..=MAX_HALF).contains(&top), "its size is out of range")?;
-        let odd_part = top >> top.trailing_zeros();
-        let leads_to_top = |half: u64| {
+        require(
+            (1..=MAX_HALF).contains(&max_half),
+            "its size is out of range",
+        )?;
+        let odd_part = max_half >> max_half.trailing_zeros();
+        let leads_to_max = |half: u64| {
             if self.settings.grows() {
                 odd_part < 1 << SIZE_BITS
                     && half.is_multiple_of(odd_part)
-                    && top.is_multiple_of(half)
+                    && max_half.is_multiple_of(half)
             } else {
-                half == top
+                half == max_half
             }
         };
         require(
-            leads_to_top(start) && leads_to_top(self.half),
+            leads_to_max(first_half) && leads_to_max(self.half),
             "its sizes contradict each other",
         )?;
         let slots = self.settings.slots(self.half);

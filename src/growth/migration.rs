@@ -7,14 +7,14 @@ use crate::bucket::{Codec, Tailed};
 use crate::error::OutOfMemory;
 use crate::memory::Words;
 use crate::sync::{AtomicU64, CachePadded, Ordering};
-use crate::table::{Census, Table, allocate, read, table_bytes, try_write};
+use crate::table::{Counts, Table, read};
 
 /// A chunk this long fills one page of the new table, in a few microseconds.
 const MAX_CHUNK_BUCKETS: usize = 256;
 /// Even a small table is shared out among the writers.
 const MIN_CHUNKS: usize = 64;
 
-/// A run of buckets that one thread has claimed.
+/// A run of buckets that one thread has taken on.
 pub(super) struct Chunk(usize);
 
 pub(super) struct Migration {
@@ -22,8 +22,8 @@ pub(super) struct Migration {
     chunk_buckets: usize,
     chunks: u64,
     /// A bit for each chunk. Relaxed: it picks an owner, and the buckets publish the work.
-    claimed: Words,
-    /// Boxed, to keep the snapshot that readers share off this cache line.
+    taken: Words,
+    /// Boxed, to keep the tables that readers share off this cache line.
     progress: Box<CachePadded<Progress>>,
 }
 
@@ -46,13 +46,9 @@ impl Migration {
             previous,
             chunk_buckets,
             chunks,
-            claimed: allocate(chunks.div_ceil(u64::BITS.into()))?,
+            taken: Words::zeroed(chunks.div_ceil(u64::BITS.into()))?,
             progress: Box::new(CachePadded::new(progress)),
         })
-    }
-
-    pub(super) fn bytes(&self) -> u64 {
-        table_bytes(self.previous.blueprint().buckets()) + size_of_val(&*self.claimed) as u64
     }
 
     fn read_parent(&self, child: usize) -> u64 {
@@ -77,22 +73,22 @@ impl Migration {
             .split(word, |tag| current.swaps_children(side, tag))
     }
 
-    pub(super) fn claim_for(&self, child: usize) -> Option<Chunk> {
-        self.claim(child / 2 / self.chunk_buckets)
+    pub(super) fn take_chunk_of(&self, child: usize) -> Option<Chunk> {
+        self.take_chunk(child / 2 / self.chunk_buckets)
     }
 
-    pub(super) fn claim_next(&self) -> Option<Chunk> {
+    pub(super) fn take_next_chunk(&self) -> Option<Chunk> {
         std::iter::repeat_with(|| self.progress.cursor.fetch_add(1, Ordering::Relaxed))
             .take_while(|&chunk| chunk < self.chunks)
-            .find_map(|chunk| self.claim(chunk as usize))
+            .find_map(|chunk| self.take_chunk(chunk as usize))
     }
 
-    fn claim(&self, chunk: usize) -> Option<Chunk> {
+    fn take_chunk(&self, chunk: usize) -> Option<Chunk> {
         let (word, bit) = (
             chunk / u64::BITS as usize,
             1 << (chunk % u64::BITS as usize),
         );
-        let taken = self.claimed[word].fetch_or(bit, Ordering::Relaxed) & bit != 0;
+        let taken = self.taken[word].fetch_or(bit, Ordering::Relaxed) & bit != 0;
         (!taken).then_some(Chunk(chunk))
     }
 
@@ -107,8 +103,8 @@ impl Migration {
         let twins = (first..end)
             .map(|parent| self.migrate_bucket(parent, current))
             .sum::<u32>();
-        current.tally().add(Census::new_twins(twins.into()));
-        // AcqRel: the last to finish has seen every chunk, and passes that on in its snapshot.
+        current.counters().add(Counts::new_twins(twins.into()));
+        // AcqRel: the last to finish has seen every chunk, and passes that on when it publishes.
         self.progress.finished.fetch_add(1, Ordering::AcqRel) + 1 == self.chunks
     }
 
@@ -129,8 +125,8 @@ impl Migration {
                     child.store(word, Ordering::Relaxed);
                 }
             }
-            // Fails if a thread with an old snapshot has written to the bucket meanwhile.
-            if try_write(bucket, word, Tailed::MOVED) {
+            // Fails if a thread with an old view has written to the bucket meanwhile.
+            if self.previous.try_write(bucket, word, Tailed::MOVED) {
                 return codec.len(words[0]) + codec.len(words[1]) - codec.len(word);
             }
         }

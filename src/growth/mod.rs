@@ -1,26 +1,28 @@
 //! Doubling a table while it is in use.
 //!
-//! A resize freezes the table for good and publishes a snapshot of two tables. Writers then move
-//! the buckets over a chunk at a time, and the last of them publishes a snapshot of one again. A
-//! thread with an old snapshot finds either a bucket that is still the truth, or `MOVED`.
+//! A resize freezes the table for good, and publishes it together with its successor. Writers then
+//! move the buckets over a chunk at a time, and the last of them publishes the new table alone. A
+//! thread with an old view finds either a bucket that is still the truth, or `MOVED`.
 
+mod merge;
 mod migration;
-mod repack;
-mod snapshot;
-pub(crate) mod transplant;
+pub(crate) mod rescale;
+mod tables;
 
 use std::sync::Arc;
 
 use self::migration::Migration;
-use self::snapshot::{Snapshot, SnapshotView};
+use self::tables::{Tables, TablesView};
 use crate::bucket::Tailed;
 use crate::error::InsertError;
+use crate::key::KeyHash;
+use crate::memory::Words;
 use crate::sizing::Settings;
 use crate::sync::{ArcSwap, Backoff, Counter, Ordering};
-use crate::table::{Call, Exclusive, Locate, Store, Table, View, allocate, persist};
+use crate::table::{Call, Locate, Table, TableOwner, View};
 
 pub(crate) struct Growable {
-    snapshot: ArcSwap<Snapshot>,
+    tables: ArcSwap<Tables>,
     settings: Settings,
     resizes: Counter,
 }
@@ -28,17 +30,9 @@ pub(crate) struct Growable {
 impl Growable {
     pub(crate) fn new(table: Table<Tailed>, settings: Settings) -> Self {
         Self {
-            snapshot: ArcSwap::new(Snapshot::settled(Arc::new(table))),
+            tables: ArcSwap::new(Tables::settled(Arc::new(table))),
             settings,
             resizes: Counter::new(0),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn load(&self) -> SnapshotView<'_> {
-        SnapshotView {
-            owner: self,
-            snapshot: self.snapshot.load(),
         }
     }
 
@@ -54,36 +48,22 @@ impl Growable {
 
     /// The size that the filter can grow to from `table`.
     pub(crate) fn ceiling(&self, table: &Table<Tailed>) -> u64 {
-        let half = table.blueprint().half;
+        let half = table.geometry().half;
         self.settings
-            .reachable(table.tally().census(), half)
+            .reachable(table.counts(), half)
             .unwrap_or(half)
-    }
-
-    /// Finishes any resize, and returns the table that was then current.
-    fn settle(&self) -> Arc<Table<Tailed>> {
-        let backoff = Backoff::new();
-        loop {
-            let view = self.load();
-            if view.is_settled() {
-                return Arc::clone(&view.snapshot.current);
-            }
-            if !view.migrate_next() {
-                backoff.snooze();
-            }
-        }
     }
 
     /// Grows until `additional` more entries fit.
     pub(crate) fn reserve(&self, additional: u64) -> Result<(), InsertError> {
         loop {
             let table = self.settle();
-            let (blueprint, census) = (table.blueprint(), table.tally().census());
-            if additional <= blueprint.room(census) {
+            let (geometry, counts) = (table.geometry(), table.counts());
+            if additional <= geometry.room(counts) {
                 return Ok(());
             }
-            let half = blueprint.half;
-            let needed = census.used_slots().saturating_add(additional);
+            let half = geometry.half;
+            let needed = counts.used_slots().saturating_add(additional);
             let enough = self
                 .settings
                 .sizes_from(half)
@@ -92,7 +72,7 @@ impl Growable {
                 .ok_or(InsertError::Full)?;
             if enough > 2 * half {
                 // Untouched pages cost nothing, and a refusal now spares the doublings before it.
-                drop(allocate(2 * enough)?);
+                drop(Words::zeroed(2 * enough)?);
             }
             self.grow(&table)?;
         }
@@ -103,23 +83,34 @@ impl Growable {
     #[inline(always)]
     pub(crate) fn call_pinned<Op: Call>(
         &self,
+        call: Op,
         pinned: &mut Option<Arc<Table<Tailed>>>,
-        item: impl Locate,
+        hash: KeyHash,
     ) -> Op::Output {
         if let Some(table) = pinned
-            && let Some(output) = Op::quick(table, item.place(table))
+            && let Some(output) = call.fast_path(self, table, hash.place(table))
         {
             return output;
         }
-        let output = persist::<Op, _>(self, item);
+        self.call_and_repin(call, pinned, hash)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn call_and_repin<Op: Call>(
+        &self,
+        call: Op,
+        pinned: &mut Option<Arc<Table<Tailed>>>,
+        hash: KeyHash,
+    ) -> Op::Output {
+        let output = call.slow_path(self, hash);
         self.repin(pinned);
         output
     }
 
-    #[cold]
     pub(crate) fn repin(&self, pinned: &mut Option<Arc<Table<Tailed>>>) {
-        let view = self.load();
-        let current = view.is_settled().then_some(&view.snapshot.current);
+        let view = self.view();
+        let current = view.is_settled().then_some(&view.tables.current);
         // Compared first, as every thread shares the reference count.
         if current.map(Arc::as_ptr) != pinned.as_ref().map(Arc::as_ptr) {
             *pinned = current.cloned();
@@ -127,43 +118,54 @@ impl Growable {
     }
 }
 
-impl Store for Growable {
+impl TableOwner for Growable {
     type Codec = Tailed;
 
+    type View<'o> = TablesView<'o>;
+    type Handle<'o> = Arc<Table<Tailed>>;
+
+    const CAN_GROW: bool = true;
+
     #[inline(always)]
-    fn view(&self) -> impl View<Codec = Tailed> {
-        self.load()
+    fn view(&self) -> TablesView<'_> {
+        TablesView {
+            owner: self,
+            tables: self.tables.load(),
+        }
+    }
+
+    fn settle(&self) -> Arc<Table<Tailed>> {
+        let backoff = Backoff::new();
+        loop {
+            let view = self.view();
+            if view.is_settled() {
+                return Arc::clone(&view.tables.current);
+            }
+            if !view.migrate_next() {
+                backoff.snooze();
+            }
+        }
     }
 
     #[cold]
     fn grow(&self, full: &Table<Tailed>) -> Result<(), InsertError> {
-        if !std::ptr::eq(self.load().table(), full) {
+        if !std::ptr::eq(self.view().table(), full) {
             return Ok(());
         }
         let table = self.settle();
-        // Somebody else may have grown it since: the published snapshot must not be overwritten.
+        // Somebody else may have grown it since: the published tables must not be overwritten.
         let Some(gate) = full.exclusive() else {
             return Ok(());
         };
-        let half = table.blueprint().half;
+        let half = table.geometry().half;
         if self.ceiling(&table) == half {
             return Err(InsertError::Full);
         }
-        let current = Arc::new(table.successor(self.settings.blueprint(2 * half))?);
+        let current = Arc::new(table.successor(self.settings.geometry(2 * half))?);
         let migration = Some(Migration::new(Arc::clone(&table))?);
         gate.retire();
-        self.snapshot
-            .store(Arc::new(Snapshot { current, migration }));
+        self.tables.store(Arc::new(Tables { current, migration }));
         self.count_resize();
         Ok(())
-    }
-
-    fn exclusively<R>(&self, work: impl FnOnce(Exclusive<'_, Tailed>) -> R) -> R {
-        loop {
-            let table = self.settle();
-            if let Some(gate) = table.exclusive() {
-                return work(gate);
-            }
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The sizes that a growable filter passes through, and how its rate rises on the way.
 
 use super::{HASHES, Settings};
-use crate::table::{Census, Tally, table_bytes};
+use crate::table::Counts;
 
 /// A growable table's size has this many significant bits: enough to come within 3% of any size,
 /// and few enough that it can be halved until it is tiny.
@@ -20,36 +20,39 @@ pub(crate) fn round_down(half: u64) -> u64 {
 }
 
 impl Settings {
-    /// The sizes from `half` to the top.
+    /// The sizes from `half` to the largest.
     pub(crate) fn sizes_from(&self, half: u64) -> impl Iterator<Item = u64> {
-        (0..=(self.top / half).ilog2()).map(move |doublings| half << doublings)
+        (0..=(self.max_half / half).ilog2()).map(move |doublings| half << doublings)
     }
 
-    /// The most that the rate can be once a table that holds `census` has grown from `half` to
+    /// The most that the rate can be once a table that holds `counts` has grown from `half` to
     /// `grown`, and filled every slot at each size.
-    pub(super) fn projected_rate(&self, census: Census, half: u64, grown: u64) -> f64 {
-        let free = 1.0 - census.used_slots() as f64 / self.slots(half) as f64;
+    pub(super) fn projected_rate(&self, counts: Counts, half: u64, grown: u64) -> f64 {
+        let free = 1.0 - counts.used_slots() as f64 / self.slots(half) as f64;
         // A doubling keeps the rate as it is, and frees half of the new table.
         let tables_to_fill = free + f64::from((grown / half).ilog2()) / 2.0;
-        self.expected_matches(census)
+        self.expected_matches(counts)
             + tables_to_fill * self.full_table_rate()
             + self.slots(grown) as f64 / HASHES
     }
 
-    /// The largest size that a table holding `census` can reach with its promises kept, if they
-    /// hold even now. It is the top, unless merges have brought in many short tails.
-    pub(crate) fn reachable(&self, census: Census, half: u64) -> Option<u64> {
+    /// The largest size that a table holding `counts` can reach with its promises kept, if they
+    /// hold even now. It is `max_half`, unless merges have brought in many short tails.
+    pub(crate) fn reachable(&self, counts: Counts, half: u64) -> Option<u64> {
         // Spent entries double with the table. If they came to fill it, growth would never end.
         let spent_share =
-            self.expected_matches(census) * self.scheme.tags() as f64 / self.slots(1) as f64;
-        let keeps_rate = |&grown: &u64| self.projected_rate(census, half, grown) <= self.rate;
+            self.expected_matches(counts) * self.scheme.tags() as f64 / self.slots(1) as f64;
+        let keeps_rate = |&grown: &u64| self.projected_rate(counts, half, grown) <= self.rate;
         let largest = self.sizes_from(half).take_while(keeps_rate).last();
-        largest.filter(|_| spent_share <= self.load / 2.0)
+        largest.filter(|_| spent_share <= self.max_load / 2.0)
     }
 
     /// The most keys that a filter promises to hold if it can grow as far as `half`.
     pub(crate) fn max_capacity(&self, half: u64) -> u64 {
-        let (doublings, tail_bits) = ((half / self.start).max(1).ilog2(), self.scheme.tail_bits());
+        let (doublings, tail_bits) = (
+            (half / self.first_half).max(1).ilog2(),
+            self.scheme.tail_bits(),
+        );
         let capacity = self.capacity(half);
         if doublings <= tail_bits || !self.grows() {
             return capacity;
@@ -57,19 +60,5 @@ impl Settings {
         // Spent entries: 2^-tail of the table from the first size, and half that from each later one.
         let spent = (u64::from(doublings - tail_bits + 2) * capacity) >> (tail_bits + 1);
         capacity - spent
-    }
-
-    /// The most memory that the filter ever takes.
-    pub(crate) fn peak_bytes(&self) -> u64 {
-        if self.start == self.top {
-            return self.bytes(self.top);
-        }
-        // The last resize has the previous table, its chunk claims, and all the retired shards.
-        let previous_buckets = self.top;
-        let claims = previous_buckets / 1024 + 32;
-        self.bytes(self.top)
-            + table_bytes(previous_buckets)
-            + claims
-            + Tally::bytes_for(2 * self.top)
     }
 }

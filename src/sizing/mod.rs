@@ -2,14 +2,19 @@
 //!
 //! Only arithmetic that IEEE 754 defines exactly is used, so every platform gets the same sizes.
 
+mod ceiling;
 mod ladder;
 mod load;
+mod memory;
+mod request;
 
 pub(crate) use self::ladder::{SIZE_BITS, round_down, round_up};
 pub(crate) use self::load::{fewest_kicks, load_limit};
+pub(crate) use self::memory::STRUCT_BYTES;
+pub(crate) use self::request::Request;
 
 use crate::bucket::{Family, Scheme};
-use crate::table::{Blueprint, Census, STRUCT_BYTES, Tally, table_bytes};
+use crate::table::{Counts, Geometry};
 
 /// The most buckets in half a table, which then takes 8 TiB.
 pub(crate) const MAX_HALF: u64 = 1 << 39;
@@ -33,17 +38,21 @@ pub(crate) struct Settings {
     /// The promised false-positive rate.
     pub(crate) rate: f64,
     /// The share of slots that a large table fills.
-    pub(crate) load: f64,
+    pub(crate) max_load: f64,
     pub(crate) max_kicks: u32,
     /// The buckets in half of the first table.
-    pub(crate) start: u64,
-    /// The same for the largest table: `start` times a power of two.
-    pub(crate) top: u64,
+    pub(crate) first_half: u64,
+    /// The same for the largest table: `first_half` times a power of two.
+    pub(crate) max_half: u64,
 }
 
 impl Settings {
-    pub(crate) fn spanning(self, start: u64, top: u64) -> Self {
-        Self { start, top, ..self }
+    pub(crate) fn spanning(self, first_half: u64, max_half: u64) -> Self {
+        Self {
+            first_half,
+            max_half,
+            ..self
+        }
     }
 
     pub(crate) fn grows(&self) -> bool {
@@ -54,14 +63,14 @@ impl Settings {
         2 * half * u64::from(self.scheme.slots())
     }
 
-    pub(crate) fn blueprint(&self, half: u64) -> Blueprint {
+    pub(crate) fn geometry(&self, half: u64) -> Geometry {
         let capacity = self.capacity(half);
-        let sparse = self.slots(half) as f64 * (0.6 * self.load).min(0.5);
-        Blueprint {
+        let sparse = self.slots(half) as f64 * (0.6 * self.max_load).min(0.5);
+        Geometry {
             half,
             capacity,
             crowded_below: capacity.min(sparse.ceil() as u64),
-            unit_weight: self.top / half,
+            unit_weight: self.max_half / half,
             max_kicks: self.max_kicks,
         }
     }
@@ -80,7 +89,7 @@ impl Settings {
         let count = keys as f64;
         // The load at which a table jams varies more in a small one.
         let slack = 3.0 * count.sqrt() + 40.0;
-        count + slack <= self.slots(half) as f64 * self.load
+        count + slack <= self.slots(half) as f64 * self.max_load
             && (self.grows() || self.fixed_rate(half, keys) <= self.rate * RATE_MARGIN)
             && self.classes_fit(half, count)
     }
@@ -110,28 +119,26 @@ impl Settings {
     /// The most that the rate can be, up to the largest capacity.
     pub(crate) fn rate_bound(&self) -> f64 {
         if self.grows() {
-            self.projected_rate(Census::default(), self.start, self.top)
+            self.projected_rate(Counts::default(), self.first_half, self.max_half)
         } else {
-            self.fixed_rate(self.top, self.capacity(self.top))
+            self.fixed_rate(self.max_half, self.capacity(self.max_half))
         }
     }
 
     /// How many entries a random key is expected to match. While small, that is the rate.
-    pub(crate) fn expected_matches(&self, census: Census) -> f64 {
+    pub(crate) fn expected_matches(&self, counts: Counts) -> f64 {
         let weight = if self.grows() {
-            census.weight
+            counts.weight
         } else {
-            census.entries
+            counts.entries
         };
-        weight.max(0) as f64 / (self.top as f64 * self.scheme.fingerprints() as f64)
+        weight.max(0) as f64 / (self.max_half as f64 * self.scheme.fingerprints() as f64)
     }
+}
 
-    /// The memory of a filter that has only ever had a table of this size.
-    pub(crate) fn bytes(&self, half: u64) -> u64 {
-        // A fixed filter's table lies inside it, so one count covers the fields of both.
-        let filter = if self.grows() { STRUCT_BYTES } else { 0 };
-        filter + table_bytes(2 * half) + Tally::bytes_for(2 * half)
-    }
+/// A count that may not fit a 32-bit platform's `usize`, as near as it can be told there.
+pub(crate) fn saturating_usize(count: u64) -> usize {
+    usize::try_from(count).unwrap_or(usize::MAX)
 }
 
 /// The first number from `low` for which `test` holds, or else `high`. Once true, it stays true.

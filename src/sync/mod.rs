@@ -3,7 +3,7 @@
 //! `loom-tests` compiles the rest of the source against its own version of this module, so the
 //! models run the code that ships.
 
-mod seat;
+mod thread_index;
 
 pub(crate) use std::sync::atomic::Ordering;
 pub(crate) use std::sync::{Mutex, MutexGuard};
@@ -14,4 +14,4 @@ pub(crate) use crossbeam_utils::{Backoff, CachePadded};
 pub(crate) use portable_atomic::AtomicU64 as Counter;
 pub(crate) use portable_atomic::{AtomicBool, AtomicU64};
 
-pub(crate) use self::seat::{SEATS, seat, take_seat};
+pub(crate) use self::thread_index::{OWNED_INDEXES, assign_thread_index, thread_index};

@@ -24,14 +24,14 @@ pub(crate) struct Place<'t> {
 
 impl Place<'_> {
     #[inline(always)]
-    pub(super) fn prefetch(self) {
+    pub(crate) fn prefetch(self) {
         self.buckets.map(prefetch);
     }
 }
 
 /// An entry, and the index of either of its buckets.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Resident {
+pub(crate) struct StoredEntry {
     pub(crate) entry: Entry,
     pub(crate) bucket: usize,
 }
@@ -46,15 +46,18 @@ impl Locate for KeyHash {
     /// the tail. No two of them share hash bits, and no size need be a power of two.
     #[inline(always)]
     fn place<C: Codec>(self, table: &Table<C>) -> Place<'_> {
-        let tag = draw(self.0, table.codec.tags());
+        let tag = draw(self.0, table.codec().tags());
         let left = draw(tag.rest, table.half());
         let tag = Tag(tag.value + Tag::FIRST.0);
         let right = table.right_of(left.value, tag);
-        // SAFETY: a draw is below its bound, so `left` is below `half`; `right_of` then gives less
-        // than `2 * half`, which is the number of buckets.
-        let bucket = |index: u64| unsafe { table.buckets.get_unchecked(index as usize) };
+        let bucket = |index: u64| {
+            debug_assert!(index < table.buckets().len() as u64);
+            // SAFETY: a draw is below its bound, so `left` is below `half`; `right_of` then gives
+            // less than `2 * half`, which is the number of buckets.
+            unsafe { table.buckets().get_unchecked(index as usize) }
+        };
         Place {
-            entry: table.codec.entry(tag, left.rest),
+            entry: table.codec().entry(tag, left.rest),
             tag,
             buckets: Pair {
                 left: bucket(left.value),
@@ -64,7 +67,7 @@ impl Locate for KeyHash {
     }
 }
 
-impl Locate for Resident {
+impl Locate for StoredEntry {
     #[inline(always)]
     fn place<C: Codec>(self, table: &Table<C>) -> Place<'_> {
         let other = table.other_bucket(self);
@@ -74,16 +77,10 @@ impl Locate for Resident {
         };
         Place {
             entry: self.entry,
-            tag: table.codec.tag(self.entry),
-            buckets: indices.map(|index| &table.buckets[index]),
+            tag: table.codec().tag(self.entry),
+            buckets: indices.map(|index| &table.buckets()[index]),
         }
     }
-}
-
-/// The index bits that doublings have added, or could have. A growable table XORs the offset onto
-/// them, as a carry out of a new bit would take an entry away from its bucket's children.
-pub(super) fn grown_bits(half: u64) -> u64 {
-    (1 << half.trailing_zeros()) - 1
 }
 
 struct Draw {
@@ -105,7 +102,7 @@ fn draw(fraction: u64, bound: u64) -> Draw {
 impl<C: Codec> Table<C> {
     #[inline(always)]
     fn half(&self) -> u64 {
-        self.blueprint.half
+        self.geometry().half
     }
 
     /// How far the right bucket is from the left one. Below `half`, and when the table doubles it
@@ -116,16 +113,16 @@ impl<C: Codec> Table<C> {
         draw(tag.0.wrapping_mul(tag.0).wrapping_mul(SCATTER), self.half()).value
     }
 
-    #[inline(always)]
-    fn grown_bits(&self) -> u64 {
-        if C::GROWS { self.grown_bits } else { 0 }
-    }
-
     /// From an index in `0..half` to one in `half..2 * half`.
+    ///
+    /// The offset is added, modulo `half`, except that its grown bits are XORed. An addition could
+    /// carry out of the bit that a doubling appends, and then the right bucket in the new table
+    /// would be no child of the right bucket in the old one.
     #[inline(always)]
     fn right_of(&self, left: u64, tag: Tag) -> u64 {
-        let (offset, grown) = (self.offset(tag), self.grown_bits());
-        let sum = (left ^ (offset & grown)) + (offset & !grown);
+        let offset = self.offset(tag);
+        // An XOR is a sum less its carries.
+        let sum = left + offset - 2 * (left & offset & self.grown_bits());
         select_unpredictable(sum < self.half(), sum + self.half(), sum)
     }
 
@@ -147,9 +144,9 @@ impl<C: Codec> Table<C> {
     }
 
     #[inline(always)]
-    pub(crate) fn other_bucket(&self, resident: Resident) -> usize {
-        let (bucket, tag) = (resident.bucket as u64, self.codec.tag(resident.entry));
-        match self.side_of(resident.bucket) {
+    pub(crate) fn other_bucket(&self, stored: StoredEntry) -> usize {
+        let (bucket, tag) = (stored.bucket as u64, self.codec().tag(stored.entry));
+        match self.side_of(stored.bucket) {
             Side::Left => self.right_of(bucket, tag) as usize,
             Side::Right => self.left_of(bucket, tag) as usize,
         }
@@ -158,7 +155,8 @@ impl<C: Codec> Table<C> {
     /// The index of one of this table's buckets.
     #[inline(always)]
     pub(crate) fn index_of(&self, bucket: &AtomicU64) -> usize {
-        (std::ptr::from_ref(bucket).addr() - self.buckets.as_ptr().addr()) / size_of::<AtomicU64>()
+        (std::ptr::from_ref(bucket).addr() - self.buckets().as_ptr().addr())
+            / size_of::<AtomicU64>()
     }
 
     /// Whether an entry that arrives from the smaller table goes to the child that its tail does

@@ -1,6 +1,6 @@
 //! The striped locks. A stripe is chosen by tag, so it covers both buckets of a class.
 
-use super::allocate;
+use super::RetryReason;
 use crate::bucket::Tag;
 use crate::error::OutOfMemory;
 use crate::masked::Masked;
@@ -20,27 +20,35 @@ const TICK: u64 = 2;
 pub(super) struct Class(pub(super) u32);
 
 impl Class {
-    /// For a holder with nothing in hand.
+    /// For a holder with nothing in flight.
     const NONE: Self = Self(0);
 }
 
 /// A value of a kick word: a count of unlocks above the lock bit. While it is locked, the upper
-/// half names the class in hand.
+/// half names the class in flight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct KickState(u64);
 
 impl KickState {
+    /// Whether the word was unlocked, and is unchanged `later`. One comparison does, as the lock
+    /// bit of a locked word is never cleared without a tick.
     #[inline(always)]
-    pub(super) fn is_locked(self) -> bool {
+    pub(super) fn stayed_unlocked(self, later: Self) -> bool {
+        self.0 & !LOCKED == later.0
+    }
+
+    #[inline(always)]
+    fn is_locked(self) -> bool {
         self.0 & LOCKED != 0
     }
 
     #[inline(always)]
-    pub(super) fn has_in_hand(self, class: Class) -> bool {
+    pub(super) fn has_in_flight(self, class: Class) -> bool {
         self.is_locked() && self.0 >> u32::BITS == u64::from(class.0)
     }
 }
 
+/// A seqlock, which also names the class of the entry that its holder has in flight.
 #[derive(Clone, Copy)]
 pub(super) struct KickWord<'t>(&'t AtomicU64);
 
@@ -61,8 +69,8 @@ impl<'t> KickWord<'t> {
     }
 
     #[inline(always)]
-    pub(super) fn lock(self, in_hand: Class) -> StripeGuard<'t> {
-        let name = u64::from(in_hand.0) << u32::BITS;
+    pub(super) fn lock(self, in_flight: Class) -> StripeGuard<'t> {
+        let name = u64::from(in_flight.0) << u32::BITS;
         loop {
             // Relaxed: only a guess, which `try_lock` checks.
             let count = self.0.load(Ordering::Relaxed) & !LOCKED;
@@ -112,20 +120,15 @@ fn wait_for_unlock(word: &AtomicU64) {
     }
 }
 
-pub(super) struct Stripes {
-    /// Not padded: every look-up reads one, so together they must stay in the nearest cache.
-    kick_words: Masked<Words>,
-    /// Apart from the kick words, so that claims do not evict the lines that readers use.
-    claim_locks: Masked<Words>,
-}
+/// Kick words are not padded: every look-up reads one, so together they must stay in the nearest
+/// cache. Claim locks have a row of their own, so that claims do not evict those lines.
+pub(crate) struct Stripes(Masked<Words, 2>);
+
+const CLAIM_ROW: usize = 1;
 
 impl Stripes {
     pub(super) fn new(buckets: u64) -> Result<Self, OutOfMemory> {
-        let words = || allocate(Self::count_for(buckets)).map(Masked::new);
-        Ok(Self {
-            kick_words: words()?,
-            claim_locks: words()?,
-        })
+        Ok(Self(Masked::new(Words::zeroed(Self::words_for(buckets))?)))
     }
 
     /// The square root keeps a small filter small.
@@ -133,26 +136,27 @@ impl Stripes {
         MAX_STRIPES.min(1 << buckets.isqrt().ilog2())
     }
 
-    pub(super) fn words_for(buckets: u64) -> u64 {
+    pub(crate) fn words_for(buckets: u64) -> u64 {
         2 * Self::count_for(buckets)
     }
 
     #[inline(always)]
     pub(super) fn kick_word(&self, tag: Tag) -> KickWord<'_> {
-        KickWord(self.kick_words.get(tag.0))
+        KickWord(self.0.get(tag.0))
     }
 
     /// Shuts out every other `insert_if_absent` of this tag, unless one has got in first.
     #[inline(always)]
-    pub(super) fn try_claim(&self, tag: Tag) -> Option<StripeGuard<'_>> {
-        let word = self.claim_locks.get(tag.0);
-        try_lock(word, 0, 0).then(|| StripeGuard { word, unlocked: 0 })
+    pub(super) fn try_claim(&self, tag: Tag) -> Result<StripeGuard<'_>, RetryReason> {
+        let word = self.0.get_in::<CLAIM_ROW>(tag.0);
+        let guard = try_lock(word, 0, 0).then(|| StripeGuard { word, unlocked: 0 });
+        guard.ok_or(RetryReason::Busy)
     }
 
     /// Returns once every move that was under way has ended.
     pub(super) fn wait_for_movers(&self) {
-        for word in self.kick_words.all() {
-            drop(KickWord(word).lock(Class::NONE));
+        for stripe in 0..=self.0.mask() {
+            drop(self.kick_word(Tag(stripe)).lock(Class::NONE));
         }
     }
 }

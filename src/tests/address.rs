@@ -5,7 +5,7 @@ use std::iter::repeat_with;
 use super::{compact_codecs, seeded, table, tailed_4x16, tailed_codecs};
 use crate::bucket::{Codec, Pair, Plain, Side, Tag};
 use crate::key::KeyHash;
-use crate::table::{Contains, Locate, Resident, Store, Table};
+use crate::table::{Call, Contains, Fixed, Locate, StoredEntry, Table};
 
 /// Odd, even and powers of two, as a growable table treats the low zero bits apart.
 const HALVES: [u64; 9] = [1, 2, 3, 7, 8, 12, 63, 96, 1_000];
@@ -36,11 +36,11 @@ fn assert_buckets_lead_to_each_other(codec: impl Codec) {
             assert!((half..2 * half).contains(&(buckets.right as u64)));
             for side in [Side::Left, Side::Right] {
                 let (entry, bucket) = (place.entry, buckets.get(side));
-                let resident = Resident { entry, bucket };
+                let stored = StoredEntry { entry, bucket };
                 assert_eq!(table.side_of(bucket), side);
-                assert_eq!(table.other_bucket(resident), buckets.get(side.other()));
-                assert_eq!(buckets_of(resident, &table), buckets);
-                assert_eq!(resident.place(&table).tag, place.tag);
+                assert_eq!(table.other_bucket(stored), buckets.get(side.other()));
+                assert_eq!(buckets_of(stored, &table), buckets);
+                assert_eq!(stored.place(&table).tag, place.tag);
             }
         }
     }
@@ -59,7 +59,7 @@ fn assert_other_bucket_is_an_involution(codec: impl Codec) {
         let table = table(codec, half);
         for tag in (Tag::FIRST.0..Tag::FIRST.0 + codec.tags()).map(Tag) {
             let entry = codec.entry(tag, 0);
-            let other = |bucket| table.other_bucket(Resident { entry, bucket });
+            let other = |bucket| table.other_bucket(StoredEntry { entry, bucket });
             for bucket in 0..table.buckets().len() {
                 assert!(other(bucket) < table.buckets().len());
                 assert_ne!(table.side_of(other(bucket)), table.side_of(bucket));
@@ -104,9 +104,14 @@ fn a_split_sends_an_entry_to_where_its_key_is_looked_for() {
 }
 
 #[test]
-fn a_class_named_zero_is_not_in_the_hand_of_an_unlocked_stripe() {
+fn a_class_named_zero_is_not_in_flight_in_an_unlocked_stripe() {
     // A class is named by the low 32 bits of `tag * half + left`.
     let table = table(Plain::new(2, 32).unwrap(), 2);
-    let entry = table.codec().entry(Tag(1 << 31), 0);
-    assert!(!table.call::<Contains>(Resident { entry, bucket: 0 }));
+    let hash = KeyHash((1 << 63) - (1 << 32) + 1);
+    let place = hash.place(&table);
+    assert_eq!(
+        (place.tag, table.index_of(place.buckets.left)),
+        (Tag(1 << 31), 0)
+    );
+    assert!(!Contains.slow_path(&Fixed::new(table), hash));
 }

@@ -5,14 +5,14 @@
 mod address;
 mod bucket;
 mod counts;
-mod seats;
+mod rescale;
 mod sizing;
-mod transplant;
+mod thread_index;
 
 use fastrand::Rng;
 
 use crate::bucket::{Codec, Compact, Plain, Tailed};
-use crate::table::{Blueprint, MAX_KICKS, Table};
+use crate::table::{Geometry, MAX_KICKS, Table};
 
 fn seeded() -> Rng {
     Rng::with_seed(0x5eed)
@@ -41,12 +41,12 @@ fn tailed_4x16() -> Tailed {
 
 /// An empty table with `half` buckets on each side, which promises every slot.
 fn table<C: Codec>(codec: C, half: u64) -> Table<C> {
-    let blueprint = Blueprint {
+    let geometry = Geometry {
         half,
         capacity: 2 * half * u64::from(codec.lanes().count()),
         crowded_below: 0,
         unit_weight: 1,
         max_kicks: MAX_KICKS,
     };
-    Table::new(codec, blueprint).unwrap()
+    Table::new(codec, geometry).unwrap()
 }

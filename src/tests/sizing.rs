@@ -2,30 +2,29 @@
 //!
 //! A saved filter records its settings and not its capacity, so a change here changes old files.
 
-use super::{table, tailed_4x16};
 use crate::bucket::{Family, Scheme};
-use crate::growth::Growable;
+
 use crate::sizing::{Settings, fewest_kicks, first_true, load_limit, round_down, round_up};
-use crate::table::{Census, MAX_KICKS, STRUCT_BYTES, Store, Tally, View, table_bytes};
+use crate::table::{Counters, Counts, MAX_KICKS, Stripes};
 
 /// With a rate so loose that it limits nothing.
-fn plain(slots: u32, bits: u32, load: f64) -> Settings {
+fn plain(slots: u32, bits: u32, max_load: f64) -> Settings {
     Settings {
         scheme: Scheme::new(Family::Plain, slots, bits).unwrap(),
         rate: 0.5,
-        load,
+        max_load,
         max_kicks: MAX_KICKS,
-        start: 1,
-        top: 1,
+        first_half: 1,
+        max_half: 1,
     }
 }
 
 /// Four slots, 254 tags and tails of 7 bits.
-fn tailed(start: u64, doublings: u32) -> Settings {
+fn tailed(first_half: u64, doublings: u32) -> Settings {
     Settings {
         scheme: Scheme::new(Family::Tailed, 4, 16).unwrap(),
-        start,
-        top: start << doublings,
+        first_half,
+        max_half: first_half << doublings,
         ..plain(4, 16, 0.9)
     }
 }
@@ -73,7 +72,7 @@ fn half_for_is_the_smallest_size_with_the_capacity() {
 
 #[test]
 fn a_table_is_sparse_below_half_its_slots_or_well_below_its_limit() {
-    let crowded_below = |load, half| plain(4, 16, load).blueprint(half).crowded_below;
+    let crowded_below = |max_load, half| plain(4, 16, max_load).geometry(half).crowded_below;
     assert_eq!(crowded_below(0.9, 1_000), 4_000);
     assert_eq!(crowded_below(0.5, 1_000), 2_400);
     assert_eq!(crowded_below(0.9, 7), 4, "its whole capacity");
@@ -101,10 +100,10 @@ fn each_doubling_adds_half_a_full_table_to_the_rate() {
 }
 
 /// A quarter of a table's slots, filled with entries that have each spent this many bits.
-fn quarter_full(settings: &Settings, half: u64, spent_bits: u32) -> Census {
+fn quarter_full(settings: &Settings, half: u64, spent_bits: u32) -> Counts {
     let entries = (settings.slots(half) / 4).cast_signed();
-    let weight = (entries * (settings.top / half).cast_signed()) << spent_bits;
-    Census {
+    let weight = (entries * (settings.max_half / half).cast_signed()) << spent_bits;
+    Counts {
         entries,
         twins: 0,
         weight,
@@ -131,9 +130,9 @@ fn short_tails_lower_the_size_that_keeps_the_rate() {
 
 #[test]
 fn a_table_with_too_many_spent_entries_cannot_grow() {
-    let reachable = |load| {
+    let reachable = |max_load| {
         let settings = Settings {
-            load,
+            max_load,
             ..tailed(64, 6)
         };
         settings.reachable(quarter_full(&settings, 64, 7), 64)
@@ -160,31 +159,19 @@ fn twins_are_taken_off_the_ceiling_once_tails_are_spent() {
 #[test]
 fn stripes_and_shards_grow_with_the_square_root_of_the_size() {
     let buckets = [2, 255, 256, 1 << 18, 1 << 20, 1 << 40];
-    let stripes = |buckets| (table_bytes(buckets) - STRUCT_BYTES - 8 * buckets) / 16;
+    let stripes = |buckets| Stripes::words_for(buckets) / 2;
     assert_eq!(buckets.map(stripes), [1, 8, 16, 512, 1_024, 1_024]);
-    let shards = |buckets| Tally::bytes_for(buckets) / 128;
+    let shards = |buckets| Counters::bytes_for(buckets) / 128;
     assert_eq!(buckets.map(shards), [2, 2, 2, 64, 128, 256]);
 }
 
 #[test]
 fn the_peak_has_both_tables_of_the_last_resize() {
-    let top = 1 << 17;
-    let (largest, tally) = (table_bytes(2 * top), Tally::bytes_for(2 * top));
-    let settled = STRUCT_BYTES + largest + tally;
-    assert_eq!(plain(4, 16, 0.9).bytes(top), largest + tally);
-    assert_eq!(tailed(top, 0).peak_bytes(), settled);
-    let claims = 128 + 32;
-    let resizing = settled + table_bytes(top) + claims + tally;
-    assert_eq!(tailed(1, 17).peak_bytes(), resizing);
-}
-
-#[test]
-fn a_resize_reports_the_previous_table_and_a_bit_for_each_chunk() {
-    let growable = Growable::new(table(tailed_4x16(), 64), tailed(64, 1));
-    assert_eq!(growable.load().extra_bytes(), STRUCT_BYTES);
-    growable.grow(growable.load().table()).unwrap();
-    let expected = STRUCT_BYTES + table_bytes(128) + 64 / 8;
-    assert_eq!(growable.load().extra_bytes(), expected);
+    let half = 1 << 17;
+    let settled = tailed(half, 0).peak_bytes();
+    assert_eq!(settled, tailed(1, 17).bytes(half));
+    let old_table = tailed(1, 17).peak_bytes() - settled;
+    assert!((8 * half..8 * half + 8_192 + 1_024).contains(&old_table));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn claims_in_the_old_and_the_new_table_have_one_winner() {
             let filter = Growable::with(others, &[]);
             let mut pin = filter.pin();
             filter.start_resize();
-            let in_old = move |f: &Growable| f.call_pinned::<InsertIfAbsent>(&mut pin, P).unwrap();
+            let in_old = move |f: &Growable| f.call_pinned(InsertIfAbsent, &mut pin, P).unwrap();
             let (first, second) = race(&filter, in_old, |f| f.wins(P));
             assert_ne!(first, second);
             filter.assert_holds(&[others, &[P]].concat());

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// The insert goes to the emptier bucket, which is the one without `P`.
-fn add_and_remove_a_copy(filter: &impl Store) {
+fn add_and_remove_a_copy(filter: &impl TableOwner) {
     filter.insert(P).unwrap();
     assert!(filter.remove(P));
 }
@@ -33,7 +33,7 @@ fn a_look_up_finds_a_key_whose_copy_is_replaced() {
 fn a_clone_holds_a_key_whose_copy_is_replaced() {
     model(|| {
         let filter = Fixed::with(&[P], &[]);
-        let ((), clone) = race(&filter, add_and_remove_a_copy, |f| f.copy().unwrap());
+        let ((), clone) = race(&filter, add_and_remove_a_copy, |f| f.cloned());
         assert!(clone.contains(P));
     });
 }

@@ -7,7 +7,7 @@ fn a_clone_holds_a_moving_key_once() {
     for (left, right) in [(&[P][..], &[][..]), (&[], &[P])] {
         model(move || {
             let filter = Fixed::with(left, right);
-            let (_, clone) = race(&filter, |f| f.kick(P), |f| f.copy().unwrap());
+            let (_, clone) = race(&filter, |f| f.kick(P), |f| f.cloned());
             clone.assert_holds(&[P]);
             filter.assert_holds(&[P]);
         });
@@ -37,8 +37,8 @@ fn a_resize_keeps_a_moving_key() {
 fn one_clone_does_not_thaw_another() {
     model(|| {
         let filter = Fixed::with(&[], &[P]);
-        let clone_and_kick = |f: &Fixed| (f.copy().unwrap(), f.kick(P));
-        let ((first, _), second) = race(&filter, clone_and_kick, |f| f.copy().unwrap());
+        let clone_and_kick = |f: &Fixed| (f.cloned(), f.kick(P));
+        let ((first, _), second) = race(&filter, clone_and_kick, |f| f.cloned());
         first.assert_holds(&[P]);
         second.assert_holds(&[P]);
     });

@@ -24,8 +24,13 @@ impl Jam {
         let mut tags = 0..u16::MAX;
         let mut key_between = |left: u8, right: usize| {
             let mut keys = tags.by_ref().map(|nth| key(nth, left << 7));
-            keys.find(|key| filter.index_of(key.place(&filter).buckets.right) == right)
-                .unwrap()
+            keys.find(|key| {
+                filter
+                    .view()
+                    .index_of(key.place(filter.view()).buckets.right)
+                    == right
+            })
+            .unwrap()
         };
         let mut present = Vec::new();
         for (left, right, side) in [(0, 3, Side::Left), (0, 2, Side::Right), (1, 3, Side::Right)] {
@@ -50,7 +55,7 @@ fn look_ups_find_the_keys_along_a_path() {
             let (new, old) = (jam.absent[0], jam.present[index]);
             let (inserted, found) = race(&jam.filter, move |f| f.insert(new), |f| f.contains(old));
             assert!(inserted.is_ok() && found);
-            assert_eq!(jam.filter.tally().longest_kick_path(), 2);
+            assert_eq!(jam.filter.view().counters().longest_kick_path(), 2);
         });
     }
 }
@@ -74,7 +79,7 @@ fn an_insert_waits_out_a_clone() {
     model_within(2, || {
         let jam = Jam::new();
         let [new, _] = jam.absent;
-        let (inserted, clone) = race(&jam.filter, move |f| f.insert(new), |f| f.copy().unwrap());
+        let (inserted, clone) = race(&jam.filter, move |f| f.insert(new), |f| f.cloned());
         assert_eq!(inserted, Ok(()));
         assert!(jam.present.iter().all(|&key| clone.count(key) == 1));
     });

@@ -8,7 +8,7 @@ fn a_look_up_finds_a_key_whose_entry_is_replaced_by_a_merged_one() {
     model(|| {
         let filter = Growable::with(&[], &[P]);
         let short = shortened(&filter, P, 4);
-        let replace = move |f: &Growable| f.pour(&[short]).is_ok() && f.remove(P);
+        let replace = move |f: &Growable| f.merge_entries(&[short]).is_ok() && f.remove(P);
         let (replaced, found) = race(&filter, replace, |f| f.contains(P));
         assert!(replaced && found);
         filter.assert_holds(&[P]);
@@ -25,7 +25,7 @@ fn a_failed_merge_rolls_back_while_a_remove_races() {
             shortened(&filter, NEAR_P, 6),
             shortened(&filter, C, TAIL_BITS),
         ];
-        let (removed, merged) = race(&filter, |f| f.remove(P), |f| f.pour(&entries));
+        let (removed, merged) = race(&filter, |f| f.remove(P), |f| f.merge_entries(&entries));
         assert!(removed);
         match merged {
             // The remove came early enough to make room.

@@ -18,7 +18,7 @@ fn a_batch_finds_migrating_keys() {
         let filter = mid_resize(&[P], &[A]);
         let mut found = Vec::new();
         race(&filter, Growable::finish_resize, |f| {
-            run_batch::<Contains, _, _, _>(f, &[P, A], |&key| key, |_, hit| found.push(hit));
+            run_batch(Contains, f, &[P, A], |&key| key, |_, hit| found.push(hit));
         });
         assert_eq!(found, [true, true]);
     });
@@ -57,7 +57,7 @@ fn writers_share_a_migration_and_lose_nothing() {
 fn a_clone_mid_resize_holds_every_key() {
     model(|| {
         let filter = mid_resize(&[P], &[A]);
-        let ((), clone) = race(&filter, Growable::finish_resize, |f| f.copy().unwrap());
+        let ((), clone) = race(&filter, Growable::finish_resize, |f| f.cloned());
         clone.assert_holds(&[P, A]);
     });
 }

@@ -1,4 +1,4 @@
-//! One move, against each call that could miss the entry in hand.
+//! One move, against each call that could miss the entry in flight.
 
 use super::prelude::*;
 

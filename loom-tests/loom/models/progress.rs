@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::explore::suspend_at_each_step;
 
-fn look_up(filter: &impl Store) {
+fn look_up(filter: &impl TableOwner) {
     assert!(filter.contains(P));
     assert!(!filter.contains(A));
 }

@@ -39,7 +39,7 @@ fn a_clear_that_races_a_resize_takes_every_key() {
 fn a_clone_that_races_a_resize_holds_every_key() {
     model(|| {
         let filter = Growable::with(&[P], &[A]);
-        let ((), clone) = race(&filter, Growable::double, |f| f.copy().unwrap());
+        let ((), clone) = race(&filter, Growable::double, |f| f.cloned());
         clone.assert_holds(&[P, A]);
     });
 }

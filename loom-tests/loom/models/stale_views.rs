@@ -9,7 +9,7 @@ fn a_stale_insert_survives_the_migration() {
         let filter = Growable::with(&[], &[]);
         let mut pin = filter.pin();
         filter.start_resize();
-        let insert = |f: &Growable| f.call_pinned::<Insert>(&mut pin, P);
+        let insert = |f: &Growable| f.call_pinned(Insert, &mut pin, P);
         let ((), inserted) = race(&filter, Growable::finish_resize, insert);
         assert_eq!(inserted, Ok(()));
         filter.assert_holds(&[P]);
@@ -22,7 +22,7 @@ fn a_stale_remove_survives_the_migration() {
         let filter = Growable::with(&[P], &[]);
         let mut pin = filter.pin();
         filter.start_resize();
-        let remove = |f: &Growable| f.call_pinned::<Remove>(&mut pin, P);
+        let remove = |f: &Growable| f.call_pinned(Remove, &mut pin, P);
         let ((), removed) = race(&filter, Growable::finish_resize, remove);
         assert!(removed);
         filter.assert_holds(&[]);
@@ -36,7 +36,7 @@ fn a_stale_look_up_finds_a_key_that_moves_in_the_new_table() {
         let filter = Growable::with(&[], &[P]);
         let mut pin = filter.pin();
         filter.start_resize();
-        let look_up = |f: &Growable| f.call_pinned::<Contains>(&mut pin, P);
+        let look_up = |f: &Growable| f.call_pinned(Contains, &mut pin, P);
         let (moved, found) = race(&filter, |f| f.kick(P), look_up);
         assert!(moved && found);
     });
@@ -46,7 +46,7 @@ fn a_stale_look_up_finds_a_key_that_moves_in_the_new_table() {
 fn a_view_pinned_at_any_moment_finds_a_key_through_two_resizes() {
     model_within(2, || {
         let filter = mid_resize(&[P], &[]);
-        let look_up = |f: &Growable| f.call_pinned::<Contains>(&mut f.pin(), P);
+        let look_up = |f: &Growable| f.call_pinned(Contains, &mut f.pin(), P);
         let ((), found) = race(&filter, Growable::double, look_up);
         assert!(found);
     });

@@ -69,7 +69,6 @@ fn length_and_room_follow_the_entries() {
         let (word, free) = (left.word, left.free_slots());
         assert_eq!(codec.len(word) as usize, left.items.len());
         assert_eq!(codec.has_room(word), free >= 1);
-        assert_eq!(codec.has_room_for_two(word), free >= 2);
         assert_eq!(codec.occupied(word) == codec.lanes().all(), free == 0);
         assert_eq!(
             codec.occupied(word).cmp(&codec.occupied(right.word)),
@@ -136,12 +135,11 @@ fn the_best_match_is_the_longest_and_then_the_leftmost() {
 fn a_held_slot_takes_room_matches_no_key_and_can_be_given_back() {
     fn check<C: Modelled>(codec: C, keys: &[Item], rng: &mut Rng) {
         let mut bucket = Bucket::random(codec, keys, rng);
-        let (item, held) = (aged(keys, rng), codec.held());
+        let (item, held) = (aged(keys, rng), codec.placeholder());
         let holding = codec.replace(bucket.word, codec.pack(item), held);
         assert_eq!(holding.is_some(), bucket.items.contains(&item));
         let Some(holding) = holding else { return };
         assert_eq!(codec.occupied(holding), codec.occupied(bucket.word));
-        assert_eq!(codec.has_room_for_two(holding), bucket.free_slots() >= 2);
         assert_ne!(codec.flaws(holding), 0, "no slot is held at rest");
         assert!(!codec.is_moved(holding));
 

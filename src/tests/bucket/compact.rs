@@ -3,12 +3,12 @@
 use crate::bucket::{Codec, Compact, Entry, Tag};
 use crate::tests::compact_codecs;
 
-/// Packs a bucket the slow way: its rank is looked up in a list of all sequences of tops.
+/// Packs a bucket the slow way: its rank is looked up in a list of all sequences of highs.
 struct Reference {
     codec: Compact,
     slots: usize,
     low_bits: u32,
-    tops: u64,
+    highs: u64,
     /// The falling sequences, in dictionary order.
     sequences: Vec<Vec<u64>>,
 }
@@ -16,12 +16,12 @@ struct Reference {
 impl Reference {
     fn new(codec: Compact) -> Self {
         let (slots, low_bits) = (codec.lanes().count() as usize, codec.lanes().width());
-        let tops = (Tag::FIRST.0 + codec.tags()) >> low_bits;
+        let highs = (Tag::FIRST.0 + codec.tags()) >> low_bits;
         let mut sequences = vec![vec![]];
         for _ in 0..slots {
             let extended = sequences.iter().flat_map(|start: &Vec<u64>| {
-                let highest = start.last().copied().unwrap_or(tops - 1);
-                (0..=highest).map(move |top| [start, &[top][..]].concat())
+                let highest = start.last().copied().unwrap_or(highs - 1);
+                (0..=highest).map(move |high| [start, &[high][..]].concat())
             });
             sequences = extended.collect();
         }
@@ -29,7 +29,7 @@ impl Reference {
             codec,
             slots,
             low_bits,
-            tops,
+            highs,
             sequences,
         }
     }
@@ -42,35 +42,38 @@ impl Reference {
         self.codec.entry(Tag(tag), 0)
     }
 
-    /// A tag for each top. Their low parts differ, so that a lane out of place shows.
-    fn tags(&self, tops: &[u64]) -> Vec<u64> {
+    /// A tag for each high. Their low parts differ, so that a lane out of place shows.
+    fn tags(&self, highs: &[u64]) -> Vec<u64> {
         let lows = Tag::FIRST.0..;
-        Vec::from_iter(lows.zip(tops).map(|(low, top)| top << self.low_bits | low))
+        Vec::from_iter(
+            lows.zip(highs)
+                .map(|(low, high)| high << self.low_bits | low),
+        )
     }
 
     fn word(&self, tags: &[u64]) -> u64 {
-        let mut tops = Vec::from_iter(tags.iter().map(|tag| tag >> self.low_bits));
-        tops.resize(self.slots, 0);
-        let rank = self.sequences.binary_search(&tops).unwrap() as u64;
+        let mut highs = Vec::from_iter(tags.iter().map(|tag| tag >> self.low_bits));
+        highs.resize(self.slots, 0);
+        let rank = self.sequences.binary_search(&highs).unwrap() as u64;
         let lows = tags.iter().rev().map(|tag| tag % (1 << self.low_bits));
         lows.fold(0, |word, low| word << self.low_bits | low) << self.rank_bits() | rank
     }
 }
 
 #[test]
-fn every_rank_decodes_and_gives_up_each_of_its_tops() {
+fn every_rank_decodes_and_gives_up_each_of_its_highs() {
     for reference in compact_codecs().map(Reference::new) {
         let codec = reference.codec;
-        for tops in &reference.sequences {
-            let tags = reference.tags(tops);
+        for highs in &reference.sequences {
+            let tags = reference.tags(highs);
             let word = reference.word(&tags);
             let entries = tags.iter().map(|&tag| reference.entry(tag));
-            assert!(codec.entries(word).eq(entries), "{tops:?}");
-            assert_eq!(codec.flaws(word), 0, "{tops:?}");
-            for lane in (0..tags.len()).filter(|&lane| tops.get(lane + 1) != Some(&tops[lane])) {
+            assert!(codec.entries(word).eq(entries), "{highs:?}");
+            assert_eq!(codec.flaws(word), 0, "{highs:?}");
+            for lane in (0..tags.len()).filter(|&lane| highs.get(lane + 1) != Some(&highs[lane])) {
                 let mut rest = tags.clone();
                 let taken = codec.without(word, reference.entry(rest.remove(lane)));
-                assert_eq!(taken, Some(reference.word(&rest)), "{tops:?}, lane {lane}");
+                assert_eq!(taken, Some(reference.word(&rest)), "{highs:?}, lane {lane}");
             }
         }
     }
@@ -81,15 +84,15 @@ fn every_rank_with_room_takes_every_top() {
     for reference in compact_codecs().map(Reference::new) {
         let low_bits = reference.low_bits;
         let with_room = reference.sequences.iter();
-        for tops in with_room.filter_map(|tops| tops.strip_suffix(&[0])) {
-            let tags = reference.tags(tops);
+        for highs in with_room.filter_map(|highs| highs.strip_suffix(&[0])) {
+            let tags = reference.tags(highs);
             let word = reference.word(&tags);
-            for top in 0..reference.tops {
-                let last_of_top = ((top + 1) << low_bits) - 1;
+            for high in 0..reference.highs {
+                let last_of_top = ((high + 1) << low_bits) - 1;
                 let mut more = tags.clone();
-                more.insert(tops.partition_point(|&other| other > top), last_of_top);
+                more.insert(highs.partition_point(|&other| other > high), last_of_top);
                 let added = reference.codec.add(word, reference.entry(last_of_top));
-                assert_eq!(added, reference.word(&more), "{tops:?} and {top}");
+                assert_eq!(added, reference.word(&more), "{highs:?} and {high}");
             }
         }
     }

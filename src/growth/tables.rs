@@ -1,4 +1,4 @@
-//! The immutable snapshot, and what the protocol sees through it.
+//! The immutable value that arc-swap publishes, and what the protocol sees through it.
 
 use std::sync::Arc;
 
@@ -6,15 +6,15 @@ use super::Growable;
 use super::migration::{Chunk, Migration};
 use crate::bucket::Tailed;
 use crate::sync::{AtomicU64, Backoff, Guard};
-use crate::table::{STRUCT_BYTES, Table, View, read};
+use crate::table::{Table, View, read};
 
-pub(super) struct Snapshot {
+pub(super) struct Tables {
     pub(super) current: Arc<Table<Tailed>>,
     /// During a resize, where the rest of the entries are.
     pub(super) migration: Option<Migration>,
 }
 
-impl Snapshot {
+impl Tables {
     pub(super) fn settled(current: Arc<Table<Tailed>>) -> Arc<Self> {
         Arc::new(Self {
             current,
@@ -23,23 +23,18 @@ impl Snapshot {
     }
 }
 
-pub(crate) struct SnapshotView<'g> {
+pub(crate) struct TablesView<'g> {
     pub(super) owner: &'g Growable,
-    pub(super) snapshot: Guard<Arc<Snapshot>>,
+    pub(super) tables: Guard<Arc<Tables>>,
 }
 
-impl SnapshotView<'_> {
-    /// The filter's memory beyond that of the current table and its tally.
-    pub(crate) fn extra_bytes(&self) -> u64 {
-        STRUCT_BYTES + self.snapshot.migration.as_ref().map_or(0, Migration::bytes)
-    }
-
+impl TablesView<'_> {
     /// Migrates one chunk. Returns `false` if every chunk has an owner.
     pub(super) fn migrate_next(&self) -> bool {
-        let Some(migration) = &self.snapshot.migration else {
+        let Some(migration) = &self.tables.migration else {
             return false;
         };
-        let Some(chunk) = migration.claim_next() else {
+        let Some(chunk) = migration.take_next_chunk() else {
             return false;
         };
         self.migrate(migration, chunk);
@@ -47,12 +42,12 @@ impl SnapshotView<'_> {
     }
 
     fn migrate(&self, migration: &Migration, chunk: Chunk) {
-        let current = &self.snapshot.current;
+        let current = &self.tables.current;
         if migration.migrate(chunk, current) {
             // Needs no gate: nobody starts a resize or a copy until this is published.
             self.owner
-                .snapshot
-                .store(Snapshot::settled(Arc::clone(current)));
+                .tables
+                .store(Tables::settled(Arc::clone(current)));
             current.prefer_huge_pages();
         }
     }
@@ -62,7 +57,7 @@ impl SnapshotView<'_> {
         if migration.has_arrived(child) {
             return;
         }
-        if let Some(chunk) = migration.claim_for(child) {
+        if let Some(chunk) = migration.take_chunk_of(child) {
             return self.migrate(migration, chunk);
         }
         let backoff = Backoff::new();
@@ -72,22 +67,22 @@ impl SnapshotView<'_> {
     }
 }
 
-impl View for SnapshotView<'_> {
+impl View for TablesView<'_> {
     type Codec = Tailed;
 
     #[inline(always)]
     fn table(&self) -> &Table<Tailed> {
-        &self.snapshot.current
+        &self.tables.current
     }
 
     #[inline(always)]
     fn is_settled(&self) -> bool {
-        self.snapshot.migration.is_none()
+        self.tables.migration.is_none()
     }
 
     #[inline]
     fn read(&self, bucket: &AtomicU64) -> u64 {
-        let migration = self.snapshot.migration.as_ref();
+        let migration = self.tables.migration.as_ref();
         let table = self.table();
         let waiting = migration.and_then(|from| from.preview(table.index_of(bucket), table));
         waiting.unwrap_or_else(|| read(bucket))
@@ -95,7 +90,7 @@ impl View for SnapshotView<'_> {
 
     #[inline]
     fn prepare(&self, bucket: &AtomicU64) {
-        if let Some(migration) = &self.snapshot.migration {
+        if let Some(migration) = &self.tables.migration {
             self.wait_or_migrate(migration, self.table().index_of(bucket));
         }
     }

@@ -2,10 +2,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Place, Resident, Setback, Table, View, read};
 use crate::bucket::{Codec, Entry};
 use crate::memory::prefetch;
 use crate::sync::AtomicU64;
+use crate::table::{Place, RetryReason, StoredEntry, Table, View, read};
 
 /// The most moves that one search may weigh. It bounds the search's stack frame to 48 KiB.
 pub(crate) const MAX_KICKS: u32 = 2048;
@@ -22,8 +22,8 @@ const FAN_OUT: usize = 2;
 
 /// How many buckets a search of this table may look at.
 #[inline(always)]
-pub(super) fn allowed_steps<C>(table: &Table<C>) -> usize {
-    ROOTS + table.blueprint.max_kicks as usize
+pub(super) fn allowed_steps<C: Codec>(table: &Table<C>) -> usize {
+    ROOTS + table.geometry().max_kicks as usize
 }
 
 /// A bucket that `entry` could enter.
@@ -47,27 +47,31 @@ impl<const STEPS: usize> Search<STEPS> {
         }
     }
 
-    /// The entries to move, the one next to the free slot first.
+    /// The entries to move, the one next to the free slot first, if there is a path.
     #[inline(always)]
     pub(super) fn run(
         &mut self,
         view: &impl View,
         place: Place<'_>,
-    ) -> Result<impl Iterator<Item = Resident>, Setback> {
+    ) -> Result<Option<impl Iterator<Item = StoredEntry>>, RetryReason> {
         let free = self.find_free(view, place)?;
         let steps = &self.steps;
-        Ok(
+        Ok(free.map(|free| {
             std::iter::successors(Some(free), |&step| Some(steps[step].from))
                 .take_while(|&step| step >= ROOTS)
-                .map(|step| Resident {
+                .map(|step| StoredEntry {
                     entry: steps[step].entry,
                     bucket: steps[steps[step].from].bucket,
-                }),
-        )
+                })
+        }))
     }
 
     #[inline(always)]
-    fn find_free(&mut self, view: &impl View, place: Place<'_>) -> Result<usize, Setback> {
+    fn find_free(
+        &mut self,
+        view: &impl View,
+        place: Place<'_>,
+    ) -> Result<Option<usize>, RetryReason> {
         let (table, codec) = (view.table(), view.table().codec());
         let limit = STEPS.min(allowed_steps(table));
         place.buckets.map(|root| {
@@ -79,19 +83,19 @@ impl<const STEPS: usize> Search<STEPS> {
             });
         });
         let read = |step: Step| {
-            let word = view.read(&table.buckets[step.bucket]);
+            let word = view.read(&table.buckets()[step.bucket]);
             if codec.is_moved(word) {
-                Err(Setback::Retry)
+                Err(RetryReason::Raced)
             } else {
                 Ok(word)
             }
         };
         let (mut checked, mut expanded) = (0, 0);
-        let mut failure = Setback::NoRoom;
+        let mut without_path = Ok(None);
         while expanded < self.steps.len() {
             while checked < self.steps.len() {
                 if codec.has_room(read(self.steps[checked])?) {
-                    return Ok(checked);
+                    return Ok(Some(checked));
                 }
                 checked += 1;
             }
@@ -105,20 +109,20 @@ impl<const STEPS: usize> Search<STEPS> {
                 let word = read(step)?;
                 // It may have been emptied since it was checked.
                 if codec.has_room(word) {
-                    return Ok(from);
+                    return Ok(Some(from));
                 }
                 for entry in codec.entries(word) {
-                    if entry == codec.held() {
+                    if entry == codec.placeholder() {
                         // That slot is about to be free, or to hold an entry that can move.
-                        failure = Setback::Wait;
+                        without_path = Err(RetryReason::Busy);
                     } else if codec.tag(entry) != codec.tag(step.entry) && self.steps.len() < limit
                     {
                         // An entry with the step's own tag could only go back the way that it came.
-                        let bucket = table.other_bucket(Resident {
+                        let bucket = table.other_bucket(StoredEntry {
                             entry,
                             bucket: step.bucket,
                         });
-                        prefetch(&table.buckets[bucket]);
+                        prefetch(&table.buckets()[bucket]);
                         self.steps.push(Step {
                             bucket,
                             entry,
@@ -128,16 +132,16 @@ impl<const STEPS: usize> Search<STEPS> {
                 }
             }
         }
-        Err(failure)
+        without_path
     }
 }
 
 /// If both buckets are full, starts fetching those that a search would look at first.
 #[inline(always)]
-pub(super) fn prefetch_first_steps<C: Codec>(table: &Table<C>, place: Place<'_>) {
+pub(crate) fn prefetch_first_steps<C: Codec>(table: &Table<C>, place: Place<'_>) {
     let words = place.buckets.map(read);
     if !table
-        .codec
+        .codec()
         .lanes()
         .last_is_zero(words.left.min(words.right))
     {
@@ -148,7 +152,7 @@ pub(super) fn prefetch_first_steps<C: Codec>(table: &Table<C>, place: Place<'_>)
 #[inline(never)]
 fn prefetch_neighbours<C: Codec>(table: &Table<C>, root: &AtomicU64) {
     let bucket = table.index_of(root);
-    for entry in table.codec.entries(read(root)) {
-        prefetch(&table.buckets[table.other_bucket(Resident { entry, bucket })]);
+    for entry in table.codec().entries(read(root)) {
+        prefetch(&table.buckets()[table.other_bucket(StoredEntry { entry, bucket })]);
     }
 }

@@ -7,7 +7,7 @@ use crate::bucket::{Codec, Entry};
 
 /// How many entries a table has, and of what kinds. Also used for a change in those numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Census {
+pub(crate) struct Counts {
     /// Occupied slots.
     pub(crate) entries: i64,
     /// Entries that stand for no key, such as the second copy of a spent entry that was split.
@@ -16,7 +16,7 @@ pub(crate) struct Census {
     pub(crate) weight: i64,
 }
 
-impl Census {
+impl Counts {
     /// Twins that take up slots of their own.
     pub(crate) fn new_twins(twins: i64) -> Self {
         Self {
@@ -49,7 +49,7 @@ impl Census {
     }
 }
 
-impl AddAssign for Census {
+impl AddAssign for Counts {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         self.entries += other.entries;
@@ -58,7 +58,7 @@ impl AddAssign for Census {
     }
 }
 
-impl Neg for Census {
+impl Neg for Counts {
     type Output = Self;
 
     #[inline(always)]
@@ -72,30 +72,34 @@ impl Neg for Census {
 }
 
 impl<C: Codec> Table<C> {
+    pub(crate) fn counts(&self) -> Counts {
+        self.counters().counts()
+    }
+
     #[inline(always)]
-    pub(crate) fn census_of(&self, entry: Entry) -> Census {
-        self.census_from(1, self.codec.weight(entry))
+    pub(crate) fn counts_of(&self, entry: Entry) -> Counts {
+        self.counts_from(1, self.codec().weight(entry))
     }
 
     /// Of all the entries in these buckets.
     #[inline(always)]
-    pub(crate) fn census_in(&self, words: impl Iterator<Item = u64>) -> Census {
-        let (codec, mut entries, mut weight) = (self.codec, 0, 0);
+    pub(crate) fn counts_in(&self, words: impl Iterator<Item = u64>) -> Counts {
+        let (codec, mut entries, mut weight) = (self.codec(), 0, 0);
         for word in words {
             entries += i64::from(codec.len(word));
             weight += codec.total_weight(word);
         }
-        self.census_from(entries, weight)
+        self.counts_from(entries, weight)
     }
 
     #[inline(always)]
-    fn census_from(&self, entries: i64, weight: u64) -> Census {
-        let weight = if C::GROWS {
-            weight.wrapping_mul(self.blueprint.unit_weight)
+    fn counts_from(&self, entries: i64, weight: u64) -> Counts {
+        let weight = if C::HAS_TAILS {
+            weight.wrapping_mul(self.geometry().unit_weight)
         } else {
             0
         };
-        Census {
+        Counts {
             entries,
             twins: 0,
             weight: weight.cast_signed(),

@@ -1,6 +1,6 @@
-use super::saturating_usize;
 use crate::bucket::Layout;
 use crate::sizing::Settings;
+use crate::sizing::saturating_usize;
 
 /// What a [`Builder`](crate::Builder) would build. See [`Builder::plan`](crate::Builder::plan).
 ///
@@ -27,14 +27,14 @@ pub struct Plan {
 
 impl Plan {
     pub(super) fn new(settings: &Settings) -> Self {
-        let capacity = settings.capacity(settings.start);
+        let capacity = settings.capacity(settings.first_half);
         Self {
             layout: settings.scheme.layout(),
             capacity: saturating_usize(capacity),
-            max_capacity: saturating_usize(settings.max_capacity(settings.top)),
-            memory_bytes: saturating_usize(settings.bytes(settings.start)),
+            max_capacity: saturating_usize(settings.max_capacity(settings.max_half)),
+            memory_bytes: saturating_usize(settings.bytes(settings.first_half)),
             max_memory_bytes: saturating_usize(settings.peak_bytes()),
-            load_factor: capacity as f64 / settings.slots(settings.start) as f64,
+            load_factor: capacity as f64 / settings.slots(settings.first_half) as f64,
             false_positive_rate: settings.rate_bound(),
         }
     }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Census;
+use super::Counts;
 use crate::error::{FailedInserts, InsertError};
-use crate::sync::{CachePadded, Counter, Ordering, SEATS, seat, take_seat};
+use crate::sync::{
+    CachePadded, Counter, OWNED_INDEXES, Ordering, assign_thread_index, thread_index,
+};
 
 /// A padded shard on x86-64 and AArch64.
 const SHARD_BYTES: u64 = 128;
@@ -18,7 +20,7 @@ struct Sums {
 
 impl Sums {
     #[inline(always)]
-    fn add(&self, change: Census, add: impl Fn(&Counter, u64)) {
+    fn add(&self, change: Counts, add: impl Fn(&Counter, u64)) {
         let parts = [
             (&self.entries, change.entries),
             (&self.twins, change.twins),
@@ -34,10 +36,10 @@ impl Sums {
 
 #[derive(Default)]
 struct Shard {
-    /// Written only by the thread whose seat is this shard's index.
-    seated: Sums,
-    /// Written by threads whose seat has no shard.
-    visiting: Sums,
+    /// Written only by the thread whose index is this shard's.
+    owned: Sums,
+    /// Written by threads whose index has no shard.
+    shared: Sums,
     kicks: Counter,
     longest_kick_path: Counter,
     full: Counter,
@@ -49,13 +51,13 @@ struct Shard {
 /// Boxed apart from the reference count, which would otherwise be padded to a shard's size.
 struct Shards(Box<[CachePadded<Shard>]>);
 
-pub(crate) struct Tally {
+pub(crate) struct Counters {
     shards: Arc<Shards>,
     /// The shards of smaller tables, which a thread with an old view may still add to.
     retired: Vec<Arc<Shards>>,
 }
 
-impl Tally {
+impl Counters {
     pub(crate) fn new(buckets: u64) -> Self {
         let shards = (0..Self::shards_for(buckets)).map(|_| CachePadded::default());
         Self {
@@ -66,7 +68,7 @@ impl Tally {
 
     /// The square root keeps a small filter small. A million keys get 32 shards.
     pub(crate) fn bytes_for(buckets: u64) -> u64 {
-        SHARD_BYTES << (buckets.isqrt() / 8).clamp(2, SEATS as u64).ilog2()
+        SHARD_BYTES << (buckets.isqrt() / 8).clamp(2, OWNED_INDEXES as u64).ilog2()
     }
 
     /// Wider padding means fewer shards, so that a budget buys the same table on every platform.
@@ -91,22 +93,22 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub(crate) fn add(&self, change: Census) {
-        match self.shards.0.get(seat()) {
+    pub(crate) fn add(&self, change: Counts) {
+        match self.shards.0.get(thread_index()) {
             // No other thread writes these, so a load and a store do for a locked add.
-            Some(shard) => shard.seated.add(change, |counter, amount| {
+            Some(shard) => shard.owned.add(change, |counter, amount| {
                 let sum = counter.load(Ordering::Relaxed).wrapping_add(amount);
                 counter.store(sum, Ordering::Relaxed);
             }),
-            None => self.add_as_visitor(change.entries, change.twins, change.weight),
+            None => self.add_shared(change.entries, change.twins, change.weight),
         }
     }
 
     /// Takes the fields one by one, which keeps them in registers at the call.
     #[cold]
-    fn add_as_visitor(&self, entries: i64, twins: i64, weight: i64) {
-        self.nearest_shard().visiting.add(
-            Census {
+    fn add_shared(&self, entries: i64, twins: i64, weight: i64) {
+        self.nearest_shard().shared.add(
+            Counts {
                 entries,
                 twins,
                 weight,
@@ -137,17 +139,17 @@ impl Tally {
 
     #[inline]
     fn nearest_shard(&self) -> &Shard {
-        &self.shards.0[take_seat() & (self.shards.0.len() - 1)]
+        &self.shards.0[assign_thread_index() & (self.shards.0.len() - 1)]
     }
 
-    pub(crate) fn census(&self) -> Census {
+    pub(crate) fn counts(&self) -> Counts {
         let sum = |counter: fn(&Sums) -> &Counter| {
-            let seated = self.sum(|shard| counter(&shard.seated));
-            seated
-                .wrapping_add(self.sum(|shard| counter(&shard.visiting)))
+            let owned = self.sum(|shard| counter(&shard.owned));
+            owned
+                .wrapping_add(self.sum(|shard| counter(&shard.shared)))
                 .cast_signed()
         };
-        Census {
+        Counts {
             entries: sum(|sums| &sums.entries),
             twins: sum(|sums| &sums.twins),
             weight: sum(|sums| &sums.weight),
@@ -170,10 +172,6 @@ impl Tally {
             crowded: self.sum(|shard| &shard.crowded),
             out_of_memory: self.sum(|shard| &shard.out_of_memory),
         }
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        self.all_shards().map(size_of_val).sum()
     }
 
     fn all_shards(&self) -> impl Iterator<Item = &CachePadded<Shard>> {

@@ -7,7 +7,7 @@
 use std::ops::RangeInclusive;
 
 use crate::bucket::{Codec, Pair, Tail, Tailed};
-use crate::table::{Resident, Table};
+use crate::table::{StoredEntry, Table};
 
 /// Where a cell straddles two, this many bits of tail may be given up to avoid a twin.
 const MAX_BITS_FOR_A_TWIN: u32 = 2;
@@ -53,15 +53,15 @@ impl Scale {
 }
 
 /// The entries of `source`, as `target` would hold them, each on the side where it was.
-pub(crate) fn transplant(
+pub(crate) fn rescale(
     source: &Table<Tailed>,
     target: &Table<Tailed>,
-) -> impl Iterator<Item = Resident> + Clone {
+) -> impl Iterator<Item = StoredEntry> + Clone {
     let codec = source.codec();
-    let scale = Scale::new(source.blueprint().half, target.blueprint().half);
-    source.residents().flat_map(move |resident| {
-        let left = resident.bucket.min(source.other_bucket(resident)) as u64;
-        let (tag, tail) = (codec.tag(resident.entry), codec.tail(resident.entry));
+    let scale = Scale::new(source.geometry().half, target.geometry().half);
+    source.entries().flat_map(move |stored| {
+        let left = stored.bucket.min(source.other_bucket(stored)) as u64;
+        let (tag, tail) = (codec.tag(stored.entry), codec.tail(stored.entry));
         let finest = tail
             .len
             .saturating_add_signed(scale.extra_bits)
@@ -76,16 +76,16 @@ pub(crate) fn transplant(
             0
         };
         let len = finest - dropped;
-        let side = source.side_of(resident.bucket);
+        let side = source.side_of(stored.bucket);
         (first >> dropped..(last >> dropped) + 1).map(move |cell| {
             let bits = cell & ((1 << len) - 1);
             let entry = codec.with_tail(tag, Tail { bits, len });
             let left = (cell >> len) as usize;
-            let right = target.other_bucket(Resident {
+            let right = target.other_bucket(StoredEntry {
                 entry,
                 bucket: left,
             });
-            Resident {
+            StoredEntry {
                 entry,
                 bucket: Pair { left, right }.get(side),
             }

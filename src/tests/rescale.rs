@@ -1,12 +1,11 @@
 //! Carrying one entry into a table of another size, against the keys that it could stand for.
 
-use std::iter::once;
 use std::ops::Range;
 
 use super::{seeded, table, tailed_4x16};
 use crate::bucket::{Codec, Tag, Tail, Tailed};
-use crate::growth::transplant::transplant;
-use crate::table::{Resident, Table};
+use crate::growth::rescale::rescale;
+use crate::table::{StoredEntry, Table};
 
 const HALVES: [u64; 11] = [1, 2, 3, 5, 12, 33, 63, 64, 96, 7 << 6, 1 << 10];
 
@@ -14,10 +13,10 @@ const HALVES: [u64; 11] = [1, 2, 3, 5, 12, 33, 63, 64, 96, 7 << 6, 1 << 10];
 const WHOLE: u64 = (9 * 5 * 7 * 11) << 20;
 
 /// The part of the range in which the entry's key may lie.
-fn cell_of(resident: Resident, table: &Table<Tailed>) -> Range<u64> {
-    let tail = table.codec().tail(resident.entry);
-    let left = resident.bucket.min(table.other_bucket(resident)) as u64;
-    let width = WHOLE / (table.blueprint().half << tail.len);
+fn cell_of(stored: StoredEntry, table: &Table<Tailed>) -> Range<u64> {
+    let tail = table.codec().tail(stored.entry);
+    let left = stored.bucket.min(table.other_bucket(stored)) as u64;
+    let width = WHOLE / (table.geometry().half << tail.len);
     let start = (left << tail.len | tail.bits) * width;
     start..start + width
 }
@@ -33,7 +32,7 @@ impl Case<'_> {
     /// The widths that the target's cells can have, from a full tail to a spent one.
     fn widths(&self) -> impl Iterator<Item = u64> {
         let lens = (0..=self.target.codec().tail_bits()).rev();
-        lens.map(|len| WHOLE / (self.target.blueprint().half << len))
+        lens.map(|len| WHOLE / (self.target.geometry().half << len))
     }
 }
 
@@ -46,16 +45,16 @@ fn for_each_case(check: impl Fn(Case<'_>)) {
             let (tag, bits) = (Tag(rng.u64(2..256)), rng.u64(..1 << len));
             let entry = codec.with_tail(tag, Tail { bits, len });
             let bucket = rng.usize(..source.buckets().len());
-            source.restore(bucket, once(codec.add(0, entry)));
+            source.restore(bucket, &[codec.add(0, entry).to_le_bytes()]);
 
             let side = source.side_of(bucket);
-            let cells = transplant(&source, &target).map(|resident| {
-                assert_eq!(codec.tag(resident.entry), tag);
-                assert_eq!(target.side_of(resident.bucket), side);
-                cell_of(resident, &target)
+            let cells = rescale(&source, &target).map(|stored| {
+                assert_eq!(codec.tag(stored.entry), tag);
+                assert_eq!(target.side_of(stored.bucket), side);
+                cell_of(stored, &target)
             });
             check(Case {
-                from: cell_of(Resident { entry, bucket }, &source),
+                from: cell_of(StoredEntry { entry, bucket }, &source),
                 to: cells.collect(),
                 target: &target,
             });

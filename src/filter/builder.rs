@@ -1,10 +1,9 @@
 use std::hash::{BuildHasher, RandomState};
 
-use super::Plan;
-use super::resolve::Request;
+use super::{CuckooFilter, Plan};
 use crate::error::BuildError;
-use crate::filter::CuckooFilter;
 use crate::key::KeyHasher;
+use crate::sizing::Request;
 
 /// Settings for a [`CuckooFilter`].
 ///

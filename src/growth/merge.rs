@@ -1,13 +1,13 @@
 //! Merging and shrinking, which both put one table's entries into another.
 
-use super::transplant::transplant;
-use super::{Growable, Snapshot};
+use super::rescale::rescale;
+use super::{Growable, Tables};
 use crate::bucket::Tailed;
 use crate::error::{InsertError, MergeError};
-use crate::table::{Census, Exclusive, Store, Table};
+use crate::table::{Counts, Exclusive, Table, TableOwner};
 
 /// Why one table's entries did not go into another, which is then as it was.
-enum Misfit {
+enum MergeFailure {
     Rate,
     /// A table with this many free slots may take them.
     Room(u64),
@@ -16,45 +16,45 @@ enum Misfit {
 
 impl Growable {
     /// Adds all the entries of `source`, if the target can then still grow as far as `reach`.
-    fn repack(
+    fn take_in(
         &self,
         source: &Table<Tailed>,
         gate: &Exclusive<'_, Tailed>,
         reach: u64,
-    ) -> Result<(), Misfit> {
+    ) -> Result<(), MergeFailure> {
         let target = gate.table();
-        let entries = transplant(source, target);
-        let mut added = Census::default();
+        let entries = rescale(source, target);
+        let mut added = Counts::default();
         entries
             .clone()
-            .for_each(|resident| added += target.census_of(resident.entry));
-        let mut total = target.tally().census();
-        let free = target.blueprint().room(total);
+            .for_each(|stored| added += target.counts_of(stored.entry));
+        let mut total = target.counts();
+        let free = target.geometry().room(total);
         total += added;
-        if self.settings.reachable(total, target.blueprint().half) < Some(reach) {
-            return Err(Misfit::Rate);
+        if self.settings.reachable(total, target.geometry().half) < Some(reach) {
+            return Err(MergeFailure::Rate);
         } else if added.used_slots() > free {
-            return Err(Misfit::Room(added.used_slots()));
+            return Err(MergeFailure::Room(added.used_slots()));
         }
-        gate.pour(entries, source.tally().census().len())
+        gate.insert_all_or_roll_back(self, entries, source.counts().len())
             .map_err(|cause| match cause {
                 // Keys that both tables hold share their buckets, and can jam a table early.
-                InsertError::Full => Misfit::Room(free + 1),
-                _ => Misfit::Keys(cause),
+                InsertError::Full => MergeFailure::Room(free + 1),
+                _ => MergeFailure::Keys(cause),
             })
     }
 
     /// Adds all the entries of a table that nobody writes to, or else none.
     pub(crate) fn merge(&self, source: &Table<Tailed>) -> Result<(), MergeError> {
-        let mut slots = source.tally().census().len();
+        let mut slots = source.counts().len();
         while slots > 0 {
             self.reserve(slots)?;
-            match self.exclusively(|gate| self.repack(source, &gate, gate.table().blueprint().half))
+            match self.exclusively(|gate| self.take_in(source, &gate, gate.table().geometry().half))
             {
                 Ok(()) => break,
-                Err(Misfit::Room(needed)) => slots = needed,
-                Err(Misfit::Rate) => return Err(MergeError::RateExceeded),
-                Err(Misfit::Keys(cause)) => return Err(cause.into()),
+                Err(MergeFailure::Room(needed)) => slots = needed,
+                Err(MergeFailure::Rate) => return Err(MergeError::RateExceeded),
+                Err(MergeFailure::Keys(cause)) => return Err(cause.into()),
             }
         }
         Ok(())
@@ -63,30 +63,31 @@ impl Growable {
     /// Moves to the smallest table that keeps the entries, the rate and the ceiling.
     pub(crate) fn shrink_to_fit(&mut self) {
         let source = self.settle();
-        let (census, half) = (source.tally().census(), source.blueprint().half);
+        let (counts, half) = (source.counts(), source.geometry().half);
         let (settings, ceiling) = (&self.settings, self.ceiling(&source));
         // With no keys left, the twins can go too.
-        let kept = if census.len() == 0 {
+        let kept = if counts.len() == 0 {
             0
         } else {
-            census.used_slots()
+            counts.used_slots()
         };
         let smallest = settings.half_for(kept);
         let smaller = settings
             .sizes_from(half >> half.trailing_zeros())
             .filter(|size| (smallest..half).contains(size))
-            .filter(|&size| settings.reachable(Census::default(), size) >= Some(ceiling))
+            .filter(|&size| settings.reachable(Counts::default(), size) >= Some(ceiling))
             .find_map(|size| {
-                let target = Table::new(*source.codec(), settings.blueprint(size)).ok()?;
+                let target = Table::new(*source.codec(), settings.geometry(size)).ok()?;
+                let target = Self::new(target, *settings);
                 if kept > 0 {
                     target
-                        .exclusively(|gate| self.repack(&source, &gate, ceiling))
+                        .exclusively(|gate| target.take_in(&source, &gate, ceiling))
                         .ok()?;
                 }
-                Some(target)
+                Some(target.settle())
             });
         if let Some(table) = smaller {
-            self.snapshot.store(Snapshot::settled(table.into()));
+            self.tables.store(Tables::settled(table));
             self.count_resize();
         }
     }

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::saturating_usize;
 use crate::bucket::{Family, Plain, Scheme};
 use crate::error::BuildError;
+use crate::sizing::saturating_usize;
 use crate::sizing::{MAX_HALF, RATE_MARGIN, Settings, fewest_kicks, first_true, load_limit};
 use crate::table::MAX_KICKS;
 
@@ -21,20 +21,20 @@ const MIN_LOAD_FOR_RATE: f64 = 0.25;
 
 /// What a user has set.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Request {
-    pub(super) capacity: Option<usize>,
-    pub(super) max_capacity: Option<usize>,
-    pub(super) rate: Option<f64>,
-    pub(super) budget: Option<usize>,
-    pub(super) bits: Option<u32>,
-    pub(super) slots: Option<u32>,
-    pub(super) max_kicks: Option<u32>,
-    pub(super) growable: bool,
-    pub(super) prefer_speed: bool,
+pub(crate) struct Request {
+    pub(crate) capacity: Option<usize>,
+    pub(crate) max_capacity: Option<usize>,
+    pub(crate) rate: Option<f64>,
+    pub(crate) budget: Option<usize>,
+    pub(crate) bits: Option<u32>,
+    pub(crate) slots: Option<u32>,
+    pub(crate) max_kicks: Option<u32>,
+    pub(crate) growable: bool,
+    pub(crate) prefer_speed: bool,
 }
 
 impl Request {
-    pub(super) fn resolve(&self) -> Result<Settings, BuildError> {
+    pub(crate) fn resolve(&self) -> Result<Settings, BuildError> {
         self.check_ranges()?;
         let settings = match self.chosen_scheme()? {
             Some(scheme) => self.size(scheme)?,
@@ -113,10 +113,14 @@ impl Request {
         let best = match self {
             // Narrower slots come first.
             Self { growable: true, .. } => working.next(),
-            _ if self.capacity.is_some() => working.min_by_key(|settings| settings.top),
+            _ if self.capacity.is_some() => working.min_by_key(|settings| settings.max_half),
             // Layouts that the budget allows all get the same size.
-            _ => working
-                .min_by_key(|settings| (settings.top, Reverse(settings.capacity(settings.top)))),
+            _ => working.min_by_key(|settings| {
+                (
+                    settings.max_half,
+                    Reverse(settings.capacity(settings.max_half)),
+                )
+            }),
         };
         // The longest fingerprints come nearest to any rate, so theirs is the error to report.
         let longest = Scheme::widest(families[0]).last();
@@ -142,14 +146,14 @@ impl Request {
         let unsized_settings = Settings {
             scheme,
             rate: self.rate.unwrap_or(default_rate),
-            load: if self.prefer_speed {
+            max_load: if self.prefer_speed {
                 limit.min(FAST_LOAD)
             } else {
                 limit
             },
             max_kicks,
-            start: 1,
-            top: 1,
+            first_half: 1,
+            max_half: 1,
         };
         let mut settings = if self.growable {
             self.size_growable(unsized_settings)?

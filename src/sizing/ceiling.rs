@@ -1,8 +1,8 @@
 //! Choosing the first and the largest size of a growable filter.
 
-use super::resolve::{Request, half_for, largest_half, too_large};
-use super::saturating_usize;
+use super::request::{Request, half_for, largest_half, too_large};
 use crate::error::BuildError;
+use crate::sizing::saturating_usize;
 use crate::sizing::{MAX_HALF, RATE_MARGIN, Settings, round_down, round_up};
 
 /// More keys than one machine's memory holds.
@@ -17,7 +17,7 @@ impl Request {
         }
         // Only to say what would work: halve the ceiling until the rate holds.
         let (rate, capacity) = (settings.rate, self.capacity.unwrap_or(0));
-        let mut max_capacity = saturating_usize(wanted.max_capacity(wanted.top));
+        let mut max_capacity = saturating_usize(wanted.max_capacity(wanted.max_half));
         loop {
             max_capacity = capacity.max(max_capacity / 2);
             if keeps_rate(&self.ladder(settings, Some(max_capacity))?) {
@@ -37,26 +37,27 @@ impl Request {
         max_capacity: Option<usize>,
     ) -> Result<Settings, BuildError> {
         let least = round_up(half_for(&settings, self.capacity.unwrap_or(0))?);
-        let down_from = |top: u64| {
-            let top = top.max(least);
-            let halvings = top.trailing_zeros().min((top / least).ilog2());
-            settings.spanning(top >> halvings, top)
+        let down_from = |max_half: u64| {
+            let max_half = max_half.max(least);
+            let halvings = max_half.trailing_zeros().min((max_half / least).ilog2());
+            settings.spanning(max_half >> halvings, max_half)
         };
-        let holds = |ladder: &Settings, keys: u64| ladder.max_capacity(ladder.top) >= keys;
+        let holds = |ladder: &Settings, keys: u64| ladder.max_capacity(ladder.max_half) >= keys;
         if let Some(keys) = max_capacity {
             let first = round_up(half_for(&settings, keys)?);
-            std::iter::successors(Some(first), |top| Some(round_up(top + 1)))
-                .take_while(|&top| top <= MAX_HALF)
+            std::iter::successors(Some(first), |max_half| Some(round_up(max_half + 1)))
+                .take_while(|&max_half| max_half <= MAX_HALF)
                 .map(down_from)
                 .find(|ladder| holds(ladder, keys as u64))
                 .ok_or_else(|| too_large(&settings, keys))
         } else if let Some(budget) = self.budget {
-            let affordable = |top| settings.spanning(top / 2, top).peak_bytes() <= budget as u64;
+            let affordable =
+                |max_half| settings.spanning(max_half / 2, max_half).peak_bytes() <= budget as u64;
             Ok(down_from(round_down(largest_half(affordable))))
         } else {
             let mut ladder = settings.spanning(least, least);
-            while !holds(&ladder, DEFAULT_CEILING) && 2 * ladder.top <= MAX_HALF {
-                ladder.top *= 2;
+            while !holds(&ladder, DEFAULT_CEILING) && 2 * ladder.max_half <= MAX_HALF {
+                ladder.max_half *= 2;
             }
             Ok(ladder)
         }

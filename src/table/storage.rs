@@ -1,0 +1,149 @@
+//! What a table is made of, and the one way to read and to write a bucket.
+
+use super::gate::Gate;
+use super::{Counters, Geometry, Stripes};
+use crate::bucket::Codec;
+use crate::error::OutOfMemory;
+use crate::memory::Words;
+use crate::sync::{AtomicU64, Ordering};
+
+/// The buckets in the smallest page of any system.
+const PAGE_BUCKETS: usize = 512;
+
+pub(crate) struct Table<C> {
+    codec: C,
+    geometry: Geometry,
+    grown_bits: u64,
+    /// The left half, then the right half.
+    buckets: Words,
+    stripes: Stripes,
+    counters: Counters,
+    gate: Gate,
+}
+
+impl<C: Codec> Table<C> {
+    /// An empty table that is meant to fill up soon.
+    pub(crate) fn new(codec: C, geometry: Geometry) -> Result<Self, OutOfMemory> {
+        let table = Self::with_counters(codec, geometry, Counters::new(geometry.buckets()))?;
+        table.prefer_huge_pages();
+        Ok(table)
+    }
+
+    /// An empty table that will take over this one's entries, and so carries on its counters.
+    pub(crate) fn successor(&self, geometry: Geometry) -> Result<Self, OutOfMemory> {
+        let counters = self.counters.widened(geometry.buckets());
+        // No huge pages yet: the first touch of one can stall a writer for tens of milliseconds.
+        Self::with_counters(self.codec, geometry, counters)
+    }
+
+    fn with_counters(
+        codec: C,
+        geometry: Geometry,
+        counters: Counters,
+    ) -> Result<Self, OutOfMemory> {
+        // Unchecked indexing relies on there being `2 * half` buckets, and at least two.
+        assert!(geometry.half > 0);
+        Ok(Self {
+            codec,
+            geometry,
+            grown_bits: (1 << geometry.half.trailing_zeros()) - 1,
+            buckets: Words::zeroed(geometry.buckets())?,
+            stripes: Stripes::new(geometry.buckets())?,
+            counters,
+            gate: Gate::new(),
+        })
+    }
+
+    /// Pages that are in use already are merged by the kernel, in its own time.
+    pub(crate) fn prefer_huge_pages(&self) {
+        self.buckets.prefer_huge_pages();
+    }
+
+    #[inline(always)]
+    pub(crate) fn codec(&self) -> &C {
+        &self.codec
+    }
+
+    #[inline(always)]
+    pub(crate) fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// A mask of the low index bits that come from doublings. Any factor 2 of `half` counts as one:
+    /// with `half` 24, which is 3 doubled three times, it is `0b111`. Zero if entries have no tails.
+    #[inline(always)]
+    pub(super) fn grown_bits(&self) -> u64 {
+        if C::HAS_TAILS { self.grown_bits } else { 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn buckets(&self) -> &[AtomicU64] {
+        &self.buckets
+    }
+
+    #[inline(always)]
+    pub(super) fn stripes(&self) -> &Stripes {
+        &self.stripes
+    }
+
+    #[inline(always)]
+    pub(crate) fn counters(&self) -> &Counters {
+        &self.counters
+    }
+
+    #[inline(always)]
+    pub(super) fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    /// Changes a bucket, unless somebody else has changed it since it was read as `seen`. Every
+    /// write to a live bucket comes through here.
+    #[inline(always)]
+    pub(crate) fn try_write(&self, bucket: &AtomicU64, seen: u64, new: u64) -> bool {
+        // Release pairs with `read`. A failure is Relaxed, as the caller then reads again.
+        bucket
+            .compare_exchange(seen, new, Ordering::Release, Ordering::Relaxed)
+            .is_ok()
+    }
+
+    /// Applies `change` to a bucket, and returns the word that it changed, unless it does not apply.
+    #[inline(always)]
+    pub(crate) fn update(
+        &self,
+        bucket: &AtomicU64,
+        change: impl Fn(u64) -> Option<u64>,
+    ) -> Option<u64> {
+        loop {
+            let word = read(bucket);
+            if self.try_write(bucket, word, change(word)?) {
+                return Some(word);
+            }
+        }
+    }
+
+    /// Fills the buckets from `first` on, in a new table that no other thread has seen yet. The
+    /// caller sees to the counters.
+    #[inline(always)]
+    pub(crate) fn restore(&mut self, first: usize, words: &[WordBytes]) {
+        let pages = self.buckets[first..].chunks(PAGE_BUCKETS);
+        for (buckets, words) in pages.zip(words.chunks(PAGE_BUCKETS)) {
+            // An empty page stays untouched, and so costs no memory.
+            if words.iter().any(|&word| word != WordBytes::default()) {
+                for (bucket, &word) in buckets.iter().zip(words) {
+                    // Relaxed: whatever shares the table later also publishes its contents.
+                    bucket.store(u64::from_le_bytes(word), Ordering::Relaxed);
+                }
+            }
+        }
+    }
+}
+
+/// A bucket's word outside any table, with its lowest byte first.
+pub(crate) type WordBytes = [u8; 8];
+
+#[inline(always)]
+pub(crate) fn read(bucket: &AtomicU64) -> u64 {
+    // Acquire pairs with `try_write`. Whoever sees a mover's write then sees its kick word locked,
+    // and whoever sees a remove from the right bucket sees what came before it in the left one.
+    bucket.load(Ordering::Acquire)
+}
