@@ -67,20 +67,32 @@ mod error;
 mod filter;
 mod format;
 mod growth;
+pub mod guide;
 mod key;
 mod masked;
 mod memory;
 mod sizing;
+mod stash;
 mod sync;
 mod table;
 #[cfg(test)]
 mod tests;
+mod window;
 
 pub use crate::bucket::{Family, Layout};
 
 pub use crate::error::{BatchError, BuildError, FailedInserts, InsertError, LoadError, MergeError};
-pub use crate::filter::{Builder, CuckooFilter, Pinned, Plan, Stats};
+pub use crate::filter::{Builder, CuckooFilter, OwnedPinned, Pinned, Plan, Stats, WindowFilter};
+pub use crate::format::Snapshot;
 pub use crate::key::{Hashed, Key, KeyEncoder};
+pub use crate::window::Window;
+
+// The account of memory counts on these.
+const _: () = {
+    assert!(size_of::<CuckooFilter>() as u64 <= sizing::STRUCT_BYTES);
+    assert!(size_of::<WindowFilter>() as u64 <= sizing::STRUCT_BYTES);
+    assert!(size_of::<window::Generations>() as u64 + 128 <= sizing::WINDOW_BYTES);
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,4 +1,4 @@
-//! Zeroed, fallible allocation of atomic words, and prefetching.
+//! Fallible allocation, and prefetching.
 #![allow(unsafe_code, reason = "raw allocation, advice and prefetch")]
 
 use std::alloc::{Layout, alloc_zeroed};
@@ -58,6 +58,25 @@ impl Deref for Words {
     fn deref(&self) -> &[AtomicU64] {
         &self.0
     }
+}
+
+/// `len` values from `make`, unless the system refuses the memory.
+pub(crate) fn try_boxed<T>(len: u64, make: impl FnMut() -> T) -> Result<Box<[T]>, OutOfMemory> {
+    let len = usize::try_from(len).unwrap_or(usize::MAX);
+    let mut values = Vec::new();
+    try_reserve(&mut values, len)?;
+    values.resize_with(len, make);
+    Ok(values.into())
+}
+
+/// Makes room for exactly `additional` more values, unless the system refuses the memory.
+pub(crate) fn try_reserve<T>(values: &mut Vec<T>, additional: usize) -> Result<(), OutOfMemory> {
+    values
+        .try_reserve_exact(additional)
+        .map_err(|_| OutOfMemory {
+            bytes: (values.len().saturating_add(additional) as u64)
+                .saturating_mul(size_of::<T>() as u64),
+        })
 }
 
 /// Starts loading a word's cache line. Does nothing on other processors than these two.

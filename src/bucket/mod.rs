@@ -9,15 +9,19 @@ mod layout;
 mod pair;
 mod plain;
 mod ranks;
+mod stamped;
 mod tailed;
 
 pub(crate) use self::compact::Compact;
 pub(crate) use self::lanes::{Lane, LaneSet, Lanes};
-pub(crate) use self::layout::Scheme;
+pub(crate) use self::layout::{AnyCodec, Scheme};
 pub use self::layout::{Family, Layout};
 pub(crate) use self::pair::{Pair, Side};
 pub(crate) use self::plain::Plain;
-pub(crate) use self::tailed::{Tail, Tailed};
+pub(crate) use self::stamped::{Stamp, StampSet, Stamped};
+pub(crate) use self::tailed::{Doubles, MOVED, Tail, Tailed};
+
+use crate::key::{KeyHash, draw};
 
 /// The part of a key's hash that ties its two buckets together, and chooses its stripe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +32,13 @@ impl Tag {
     const PLACEHOLDER: Self = Self(1);
     /// The lowest tag that a key can have.
     pub(crate) const FIRST: Self = Self(2);
+
+    /// A key's tag in a layout that has this many, and the unused part of its hash.
+    #[inline(always)]
+    pub(crate) fn of(hash: KeyHash, tags: u64) -> (Self, u64) {
+        let tag = draw(hash.0, tags);
+        (Self(tag.value + Self::FIRST.0), tag.rest)
+    }
 }
 
 /// What one slot holds: a tag and, in a growable filter, a tail.
@@ -95,6 +106,16 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn best_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
         first_slot(words.map(|word| self.lanes().first_zero(self.mismatches(word, key))))
+    }
+
+    /// The slot of the one entry that matches `key`. `None` if there is none, or may be more.
+    #[inline(always)]
+    fn only_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
+        let found = words.map(|word| self.lanes().first_zero(self.mismatches(word, key)));
+        // One bit for each match: the shift keeps those of the two buckets apart. Clearing the lowest
+        // bit then leaves nothing, unless there are two.
+        let marks = found.left.0 | found.right.0 >> 1;
+        first_slot(found).filter(|_| marks & marks.wrapping_sub(1) == 0)
     }
 
     /// The entry of a new key. `spare` has the unused bits of its hash, highest first.

@@ -23,6 +23,15 @@ impl Plain {
             tags: (1 << bits) - Tag::FIRST.0,
         })
     }
+
+    /// The same lanes, whose entries leave this many of their highest bits clear.
+    pub(super) fn reserving(self, bits: u32) -> Option<Self> {
+        let bits = self.lanes.width() - bits;
+        Self::BITS.contains(&bits).then(|| Self {
+            tags: (1 << bits) - Tag::FIRST.0,
+            ..self
+        })
+    }
 }
 
 impl Codec for Plain {

@@ -3,10 +3,22 @@
 //! From its highest bit down, a lane has a tag, a tail, a sentinel 1, and zeros. With a 3-bit tail
 //! an entry goes `tag 101 1`, `tag 01 10`, `tag 1 100`, `tag 1000`, and is then *spent*.
 
-use super::{Codec, Entry, LaneSet, Lanes, Pair, Plain, Side, Slot, Tag, first_slot};
+use std::hint::select_unpredictable;
+
+use super::{Codec, Entry, LaneSet, Lanes, Pair, Plain, Side, Slot, Tag};
 
 /// With less, the twins of spent entries would take over a table that keeps doubling.
 const MIN_TAIL_BITS: u32 = 7;
+
+/// Left in a bucket that has migrated. No bucket has this value, as its tag would be 0.
+pub(crate) const MOVED: u64 = 1;
+
+/// A layout whose table can double.
+pub(crate) trait Doubles: Codec {
+    /// The two buckets that this one becomes. An entry goes to the child that the first bit of its
+    /// tail names, or to the other if `swaps` it. A spent entry goes to both.
+    fn split(&self, word: u64, swaps: impl Fn(Entry) -> bool) -> [u64; 2];
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Tailed {
@@ -26,9 +38,6 @@ pub(crate) struct Tail {
 }
 
 impl Tailed {
-    /// Left in a bucket that has migrated. No bucket has this value, as its tag would be 0.
-    pub(crate) const MOVED: u64 = 1;
-
     pub(crate) fn new(slots: u32, bits: u32) -> Option<Self> {
         let lanes = *Plain::new(slots, bits)?.lanes();
         // Keys with one tag and one left bucket share both buckets. These widths keep such a group
@@ -38,11 +47,24 @@ impl Tailed {
             3 => 10,
             _ => 8,
         };
-        (bits > tag_bits + MIN_TAIL_BITS).then(|| Self {
+        Self::with_tags(
             lanes,
-            tags: (1 << tag_bits) - Tag::FIRST.0,
-            tag_ones: lanes.repeat(1 << (bits - tag_bits)),
-            tag_shift: bits - tag_bits,
+            (1 << tag_bits) - Tag::FIRST.0,
+            bits.checked_sub(tag_bits)?,
+        )
+    }
+
+    /// The same lanes, whose entries leave this many of their highest bits clear.
+    pub(super) fn reserving(self, bits: u32) -> Option<Self> {
+        Self::with_tags(self.lanes, self.tags, self.tag_shift - bits)
+    }
+
+    fn with_tags(lanes: Lanes, tags: u64, tag_shift: u32) -> Option<Self> {
+        (tag_shift > MIN_TAIL_BITS).then(|| Self {
+            lanes,
+            tags,
+            tag_ones: lanes.repeat(1 << tag_shift),
+            tag_shift,
         })
     }
 
@@ -66,27 +88,6 @@ impl Tailed {
         Entry(tag.0 << self.tag_shift | (tail.bits << 1 | 1) << (self.tail_bits() - tail.len))
     }
 
-    /// The two buckets that this one becomes. An entry goes to the child that the first bit of its
-    /// tail names, or to the other if `swaps` its tag. A spent entry goes to both.
-    #[inline]
-    pub(crate) fn split(&self, word: u64, swaps: impl Fn(Tag) -> bool) -> [u64; 2] {
-        // With 3-bit tails these are `1000` and `1111`. A spent entry's field is just the first,
-        // and `011 1` goes to child 0 as `11 10`.
-        let first_bit = 1 << self.tail_bits();
-        let field = 2 * first_bit - 1;
-        let mut children = [0; 2];
-        for entry in self.entries(word) {
-            if entry.0 & field == first_bit {
-                children = children.map(|child| self.add(child, entry));
-            } else {
-                let shorter = Entry(entry.0 & !field | (entry.0 << 1) & field);
-                let child = usize::from((entry.0 & first_bit != 0) != swaps(self.tag(entry)));
-                children[child] = self.add(children[child], shorter);
-            }
-        }
-        children
-    }
-
     /// A mask of each lane's sentinel and the zeros below it.
     ///
     /// Subtracting 1 flips just those bits: `tag 0110` becomes `tag 0101`, and the XOR of the two is
@@ -99,7 +100,7 @@ impl Tailed {
     }
 
     /// Of the `found` entries whose tail is no longer than that of `key`, the longest.
-    #[cold]
+    #[inline]
     fn longest(&self, words: Pair<u64>, found: Pair<LaneSet>, key: Entry) -> Option<Slot> {
         let weight = |slot: &Slot| self.weight(self.get_first(words.get(slot.side), slot.lanes));
         [Side::Left, Side::Right]
@@ -112,6 +113,28 @@ impl Tailed {
             })
             .filter(|slot| weight(slot) >= self.weight(key))
             .min_by_key(weight)
+    }
+}
+
+impl Doubles for Tailed {
+    #[inline]
+    fn split(&self, word: u64, swaps: impl Fn(Entry) -> bool) -> [u64; 2] {
+        // With 3-bit tails these are `1000` and `1111`. A spent entry's field is just the first,
+        // and `011 1` goes to child 0 as `11 10`.
+        let first_bit = 1 << self.tail_bits();
+        let field = 2 * first_bit - 1;
+        let (mut first, mut second) = (0, 0);
+        for entry in self.entries(word) {
+            if entry.0 & field == first_bit {
+                (first, second) = (self.add(first, entry), self.add(second, entry));
+            } else {
+                let shorter = Entry(entry.0 & !field | (entry.0 << 1) & field);
+                let to_second = (entry.0 & first_bit != 0) != swaps(entry);
+                first = select_unpredictable(to_second, first, self.add(first, shorter));
+                second = select_unpredictable(to_second, self.add(second, shorter), second);
+            }
+        }
+        [first, second]
     }
 }
 
@@ -138,14 +161,7 @@ impl Codec for Tailed {
     #[inline(always)]
     fn best_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
         let found = words.map(|word| self.lanes.zero(self.mismatches(word, key)));
-        // One bit for each match: the shift keeps those of the two buckets apart. Clearing the lowest
-        // bit then leaves nothing unless there are two matches.
-        let marks = found.left.0 | found.right.0 >> 1;
-        if marks & marks.wrapping_sub(1) == 0 && self.weight(key) == 1 {
-            first_slot(found)
-        } else {
-            self.longest(words, found, key)
-        }
+        self.longest(words, found, key)
     }
 
     #[inline(always)]
@@ -182,7 +198,7 @@ impl Codec for Tailed {
 
     #[inline(always)]
     fn is_moved(&self, word: u64) -> bool {
-        word == Self::MOVED
+        word == MOVED
     }
 
     #[inline(always)]

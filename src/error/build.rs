@@ -54,6 +54,11 @@ pub enum BuildError {
         /// The smallest that would work.
         needed: u32,
     },
+    /// No [`WindowFilter`](crate::WindowFilter) can have this window.
+    InvalidWindow {
+        /// What is wrong with it.
+        reason: &'static str,
+    },
     /// No table is large enough.
     CapacityTooLarge {
         /// The capacity, or `max_capacity`, asked for.
@@ -134,6 +139,7 @@ impl fmt::Display for BuildError {
                 "with max_kicks {max_kicks}, buckets this small cannot promise their capacity; \
                  allow {needed} kicks or more, or a higher rate"
             ),
+            Self::InvalidWindow { reason } => write!(f, "the window is {reason}"),
             Self::CapacityTooLarge { capacity, largest } => write!(
                 f,
                 "a capacity of {capacity} is too large; with these settings the largest is {largest}"

@@ -9,12 +9,13 @@ use super::OutOfMemory;
 pub enum InsertError {
     /// There is no room: a fixed filter is past its capacity, or a growable one at its ceiling.
     Full,
-    /// Copies of this key fill both its buckets. The key is present.
+    /// Copies of this key fill both its buckets, and can go nowhere else: the memory budget is spent,
+    /// or this is a merge, or the key has over four billion copies. The key is present.
     TooManyCopies,
-    /// There is no room near this key, though the filter is far from full. The cause is many
-    /// repeated keys, or a [`Key`](crate::Key) that encodes different values alike.
+    /// There is no room near this key, though the filter is below its capacity: repeated keys have
+    /// spent the memory budget, or this is a merge.
     Crowded,
-    /// A growable filter is full, and the system refused the memory for a larger table.
+    /// The system refused the memory for a larger table, or for the stash.
     OutOfMemory,
 }
 
@@ -23,19 +24,21 @@ impl fmt::Display for InsertError {
         f.write_str(match self {
             Self::Full => {
                 "the filter is full; remove keys, or build it with a larger capacity, max_capacity \
-                 or memory budget"
+                 or memory budget (merges can lower a growable filter's max_capacity)"
             }
             Self::TooManyCopies => {
-                "copies of this key fill both its buckets; use insert_if_absent for keys that \
-                 repeat, and check that its Key encoding tells values apart"
+                "copies of this key fill both its buckets, and the memory budget is spent, or this \
+                 is a merge, or there are over four billion; raise the budget, or use \
+                 insert_if_absent or union for keys that repeat"
             }
             Self::Crowded => {
-                "no room near this key, though the filter is far from full; use insert_if_absent \
-                 for keys that repeat, and check that its Key encoding tells values apart"
+                "no room near this key, as repeated keys have spent the memory budget, or this is \
+                 a merge; raise the budget, use insert_if_absent or union for keys that repeat, \
+                 and check that the Key encoding tells values apart"
             }
             Self::OutOfMemory => {
-                "the filter is full, and there is no memory for a larger table; remove keys or \
-                 free memory, and try again"
+                "the system refused the memory that this key needs; remove keys or free memory, \
+                 and try again"
             }
         })
     }

@@ -18,9 +18,15 @@ pub enum LoadError {
         /// The format version in the data.
         version: u32,
     },
+    /// The data is a [`WindowFilter`](crate::WindowFilter) where a
+    /// [`CuckooFilter`](crate::CuckooFilter) was wanted, or the other way round.
+    WrongKind {
+        /// Whether the data is a window filter.
+        is_window: bool,
+    },
     /// The header is damaged.
     HeaderChecksum,
-    /// The buckets are damaged.
+    /// What follows the header is damaged.
     BodyChecksum,
     /// The checksums are right, but no filter has these contents.
     Invalid {
@@ -52,6 +58,14 @@ impl fmt::Display for LoadError {
                 "the saved filter has format version {version}, which this release cannot read; \
                  upgrade cuculus, or restore another copy if this one is damaged"
             ),
+            Self::WrongKind { is_window } => {
+                let kind = if *is_window {
+                    "WindowFilter"
+                } else {
+                    "CuckooFilter"
+                };
+                write!(f, "the saved filter is a {kind}; load it as one")
+            }
             Self::HeaderChecksum => {
                 write!(f, "the saved filter's header fails its checksum; {REMEDY}")
             }

@@ -31,7 +31,22 @@ impl fmt::Display for MergeError {
                      larger, so that they grow less",
                 );
             }
-            Self::NoRoom(cause) => return write!(f, "no room to merge: {cause}"),
+            Self::NoRoom(InsertError::OutOfMemory) => {
+                return f.write_str(
+                    "no room to merge, as the system refused the memory; free some, and try again",
+                );
+            }
+            Self::NoRoom(cause) => {
+                let cause = match cause {
+                    InsertError::Full => "the target would be full",
+                    _ => "copies crowd some buckets, or have spent the memory budget",
+                };
+                return write!(
+                    f,
+                    "no room to merge, as {cause}; if the filters share keys, use union in place \
+                     of merge, and otherwise build them with a larger capacity"
+                );
+            }
         };
         write!(
             f,

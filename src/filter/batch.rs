@@ -2,6 +2,7 @@
 
 use super::CuckooFilter;
 use super::kind::with_owner;
+use super::runner::Runner;
 use crate::error::{BatchError, InsertError};
 use crate::key::Key;
 use crate::table::{Call, Contains, Insert, InsertIfAbsent, Remove, run_batch};
@@ -39,44 +40,11 @@ impl CuckooFilter {
     ///
     /// If any key is refused. Every key is still tried, and the error lists those refused.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<(), BatchError> {
-        BatchError::unless_empty(self.refusals(keys, 0))
+        BatchError::unless_empty(self.refusals(Insert, keys, 0))
     }
+}
 
-    /// Inserts the keys, and lists those refused, counting from `first_index`.
-    pub(super) fn refusals<K: Key>(
-        &self,
-        keys: &[K],
-        first_index: usize,
-    ) -> Vec<(usize, InsertError)> {
-        let mut refused = Vec::new();
-        self.run(Insert, keys, |index, outcome| {
-            if let Err(cause) = outcome {
-                refused.push((first_index + index, cause));
-            }
-        });
-        refused
-    }
-
-    pub(super) fn answer<Op: Call, K: Key>(
-        &self,
-        call: Op,
-        keys: &[K],
-        answers: &mut [Op::Output],
-    ) {
-        self.run(call, keys, |index, output| answers[index] = output);
-    }
-
-    fn collect<Op: Call<Output: Clone>, K: Key>(
-        &self,
-        call: Op,
-        keys: &[K],
-        blank: Op::Output,
-    ) -> Vec<Op::Output> {
-        let mut answers = vec![blank; keys.len()];
-        self.answer(call, keys, &mut answers);
-        answers
-    }
-
+impl Runner for CuckooFilter {
     #[inline(always)]
     fn run<Op: Call, K: Key>(&self, call: Op, keys: &[K], emit: impl FnMut(usize, Op::Output)) {
         let hash = |key: &K| self.hasher.hash(key);

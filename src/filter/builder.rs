@@ -1,11 +1,13 @@
-use std::hash::{BuildHasher, RandomState};
+use std::fmt;
 
-use super::{CuckooFilter, Plan};
+use super::{CuckooFilter, Plan, WindowFilter};
 use crate::error::BuildError;
 use crate::key::KeyHasher;
 use crate::sizing::Request;
+use crate::sync::random;
+use crate::window::{Schedule, Window};
 
-/// Settings for a [`CuckooFilter`].
+/// Settings for a [`CuckooFilter`] or a [`WindowFilter`].
 ///
 /// ```
 /// use cuculus::CuckooFilter;
@@ -18,7 +20,7 @@ use crate::sizing::Request;
 /// assert!(filter.capacity() > 3_900_000);
 /// # Ok::<(), cuculus::BuildError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[must_use = "a builder does nothing until it is built"]
 pub struct Builder {
     request: Request,
@@ -26,7 +28,8 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// How many distinct keys must fit. A growable filter starts here, or else at 0.
+    /// How many distinct keys must fit, however often each is inserted.
+    /// A growable filter starts here, or else at 0.
     pub fn capacity(mut self, keys: usize) -> Self {
         self.request.capacity = Some(keys);
         self
@@ -43,6 +46,10 @@ impl Builder {
     ///
     /// Without a [`capacity`](Self::capacity), a fixed filter gets the largest that fits. For a
     /// growable filter it sets the ceiling, and covers both tables of the last resize.
+    ///
+    /// Repeated keys take what the table leaves of the budget, at up to 24 bytes each, and can be
+    /// refused once it is spent. To leave them room in a fixed filter, set a capacity too. An open
+    /// [snapshot](CuckooFilter::snapshot) is outside the budget.
     pub fn memory_budget(mut self, bytes: usize) -> Self {
         self.request.budget = Some(bytes);
         self
@@ -121,10 +128,60 @@ impl Builder {
     ///
     /// As for [`plan`](Self::plan), and if the system refuses the memory.
     pub fn build(self) -> Result<CuckooFilter, BuildError> {
-        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-        Ok(CuckooFilter::empty(
-            KeyHasher::new(seed),
-            self.request.resolve()?,
+        Ok(CuckooFilter::empty(self.hasher(), self.request.resolve()?)?)
+    }
+
+    /// Builds an empty [`WindowFilter`]. The capacity and `max_capacity` are then keys a window, and
+    /// three of the [`fingerprint_bits`](Self::fingerprint_bits) hold an entry's age. A fixed filter
+    /// of the last `n` keys has a capacity of at least `n`.
+    ///
+    /// ```
+    /// use cuculus::{CuckooFilter, Window};
+    /// use std::time::Duration;
+    ///
+    /// let window = Window::ManualTime(Duration::from_secs(60));
+    /// let seen = CuckooFilter::builder().capacity(1_000).build_window(window)?;
+    /// seen.insert("owl")?;
+    /// seen.advance_to(Duration::from_secs(60));
+    /// assert!(seen.contains("owl"));
+    /// seen.advance_to(Duration::from_secs(70));
+    /// assert!(!seen.contains("owl"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`build`](Self::build), and if the window is zero, too long or finer than its clock.
+    pub fn build_window(self, window: Window) -> Result<WindowFilter, BuildError> {
+        let schedule = Schedule::new(window)?;
+        let mut request = Request {
+            lingering: Some(schedule.lingering()),
+            ..self.request
+        };
+        match window {
+            Window::Keys(keys) if request.growable => {
+                request.max_capacity = request.max_capacity.map(|most| most.max(keys))
+            }
+            Window::Keys(keys) => request.capacity = request.capacity.max(Some(keys)),
+            _ => {}
+        }
+        Ok(WindowFilter::empty(
+            self.hasher(),
+            request.resolve()?,
+            schedule,
         )?)
+    }
+
+    fn hasher(&self) -> KeyHasher {
+        KeyHasher::new(self.seed.unwrap_or_else(random))
+    }
+}
+
+/// Leaves out the seed, which should stay out of logs.
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder")
+            .field("request", &self.request)
+            .finish_non_exhaustive()
     }
 }

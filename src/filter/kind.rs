@@ -1,17 +1,18 @@
 //! The choice between the three kinds of filter, made once for each call.
 
-use crate::bucket::{Codec, Compact, Plain, Scheme};
+use super::source::Source;
+use crate::bucket::{AnyCodec, Compact, Plain, Tailed};
 use crate::growth::Growable;
 use crate::key::KeyHash;
 use crate::sizing::Settings;
-use crate::table::{Call, Fixed, Table, TableOwner};
+use crate::table::{Call, Fixed, TableOwner};
 
 // A tag of its own is tested by one instruction; one hidden in a niche takes several.
 #[repr(u8)]
 pub(super) enum Kind {
     Plain(Fixed<Plain>),
     Compact(Fixed<Compact>),
-    Growable(Growable),
+    Growable(Growable<Tailed>),
 }
 
 /// Evaluates `$body` with `$owner` bound to the [`TableOwner`] of whichever kind this is.
@@ -26,19 +27,14 @@ macro_rules! with_owner {
 }
 pub(super) use with_owner;
 
-/// A way to come by a table of any layout.
-pub(super) trait TableSource {
-    type Error;
-
-    fn table<C: Codec>(self, codec: C) -> Result<Table<C>, Self::Error>;
-}
-
 impl Kind {
-    pub(super) fn new<S: TableSource>(settings: Settings, source: S) -> Result<Self, S::Error> {
-        Ok(match settings.scheme {
-            Scheme::Plain(codec) => Self::Plain(Fixed::new(source.table(codec)?)),
-            Scheme::Compact(codec) => Self::Compact(Fixed::new(source.table(*codec)?)),
-            Scheme::Tailed(codec) => Self::Growable(Growable::new(source.table(codec)?, settings)),
+    pub(super) fn new<S: Source>(settings: Settings, source: S) -> Result<Self, S::Error> {
+        Ok(match settings.scheme.codec() {
+            AnyCodec::Plain(codec) => Self::Plain(source.contents(codec, &settings)?),
+            AnyCodec::Compact(codec) => Self::Compact(source.contents(*codec, &settings)?),
+            AnyCodec::Tailed(codec) => {
+                Self::Growable(Growable::new(source.contents(codec, &settings)?, settings))
+            }
         })
     }
 
@@ -54,6 +50,6 @@ impl Kind {
 
 /// Out of line, so that taking a view adds nothing to the code of a fixed filter's callers.
 #[inline(never)]
-pub(crate) fn run_apart<Op: Call>(call: Op, owner: &impl TableOwner, hash: KeyHash) -> Op::Output {
+pub(super) fn run_apart<Op: Call>(call: Op, owner: &impl TableOwner, hash: KeyHash) -> Op::Output {
     call.run(owner, hash)
 }

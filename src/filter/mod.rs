@@ -8,28 +8,30 @@ mod merge;
 mod parallel;
 mod pinned;
 mod plan;
+mod runner;
 #[cfg(feature = "serde")]
 mod serde;
 mod single;
 mod size;
+mod source;
 mod stats;
 mod storage;
+mod window;
 
 use std::fmt;
 
 pub use self::builder::Builder;
-pub use self::pinned::Pinned;
+pub use self::pinned::{OwnedPinned, Pinned};
 pub use self::plan::Plan;
 pub use self::stats::Stats;
+pub use self::window::WindowFilter;
 
-use self::kind::{Kind, TableSource};
-use crate::bucket::Codec;
-
+use self::kind::{Kind, with_owner};
+use self::source::{Empty, Source};
 use crate::error::{BuildError, OutOfMemory};
-use crate::growth::Growable;
 use crate::key::KeyHasher;
-use crate::sizing::{STRUCT_BYTES, Settings};
-use crate::table::{Fixed, Geometry, Table, TableOwner};
+use crate::sizing::Settings;
+use crate::table::Image;
 
 /// A set that threads share, which answers "definitely absent" or "maybe present".
 ///
@@ -41,11 +43,9 @@ pub struct CuckooFilter {
     settings: Settings,
 }
 
-const _: () = assert!(size_of::<CuckooFilter>() as u64 <= STRUCT_BYTES);
-
 impl CuckooFilter {
-    /// A filter of fixed size: the smallest in which `capacity` distinct keys fit, with a
-    /// false-positive rate of at most `rate`.
+    /// A filter of fixed size: the smallest in which `capacity` distinct keys fit, however often
+    /// each is inserted, with a false-positive rate of at most `rate`.
     ///
     /// ```
     /// let filter = cuculus::CuckooFilter::new(1_000_000, 0.001)?;
@@ -103,22 +103,13 @@ impl CuckooFilter {
         Ok(Self::empty(self.hasher, self.settings)?)
     }
 
-    /// A copy that holds every key that was present for the whole call.
-    ///
-    /// Meanwhile, inserts that need a kick or a resize wait. All other single-key calls carry on.
+    /// A copy of the filter as it is now. It reads a [snapshot](Self::snapshot), so no call waits for it.
     ///
     /// # Errors
     ///
     /// If the system refuses the memory.
     pub fn try_clone(&self) -> Result<Self, BuildError> {
-        let kind = match &self.kind {
-            Kind::Plain(table) => Kind::Plain(Fixed::new(table.copy()?)),
-            Kind::Compact(table) => Kind::Compact(Fixed::new(table.copy()?)),
-            Kind::Growable(growable) => {
-                Kind::Growable(Growable::new(growable.copy()?, self.settings))
-            }
-        };
-        Ok(Self { kind, ..*self })
+        Ok(Self::from_source(self.hasher, self.settings, self.image())?)
     }
 
     /// The seed of the hash. Filters can merge only if they share it.
@@ -127,20 +118,23 @@ impl CuckooFilter {
     }
 
     pub(crate) fn empty(hasher: KeyHasher, settings: Settings) -> Result<Self, OutOfMemory> {
-        let kind = Kind::new(settings, settings.geometry(settings.first_half))?;
+        Self::from_source(hasher, settings, Empty)
+    }
+
+    fn from_source<S: Source>(
+        hasher: KeyHasher,
+        settings: Settings,
+        source: S,
+    ) -> Result<Self, S::Error> {
         Ok(Self {
             hasher,
-            kind,
+            kind: Kind::new(settings, source)?,
             settings,
         })
     }
-}
 
-impl TableSource for Geometry {
-    type Error = OutOfMemory;
-
-    fn table<C: Codec>(self, codec: C) -> Result<Table<C>, OutOfMemory> {
-        Table::new(codec, self)
+    fn image(&self) -> Image<'_> {
+        with_owner!(&self.kind, |owner| Image::of(owner))
     }
 }
 

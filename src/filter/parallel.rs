@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::CuckooFilter;
+use super::runner::Runner;
 use crate::error::BatchError;
 use crate::key::Key;
-use crate::table::{Call, Contains, Remove};
+use crate::table::{Call, Contains, Insert, Remove};
 
 /// Tens of microseconds of work: worth waking a thread for, and fine enough to share out evenly.
 const KEYS_PER_TASK: usize = 8192;
@@ -39,7 +40,8 @@ impl CuckooFilter {
     /// If any key is refused. Every key is still tried, and the error lists those refused.
     pub fn par_insert<K: Key + Sync>(&self, keys: &[K]) -> Result<(), BatchError> {
         let tasks = keys.par_chunks(KEYS_PER_TASK).enumerate();
-        let refused = tasks.flat_map_iter(|(task, keys)| self.refusals(keys, task * KEYS_PER_TASK));
+        let refused =
+            tasks.flat_map_iter(|(task, keys)| self.refusals(Insert, keys, task * KEYS_PER_TASK));
         BatchError::unless_empty(refused.collect())
     }
 

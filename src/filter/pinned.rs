@@ -1,6 +1,8 @@
 //! One thread's view of a filter.
 
 use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use super::CuckooFilter;
@@ -18,11 +20,15 @@ use crate::table::{Call, Contains, Count, Insert, InsertIfAbsent, Remove, Table}
 ///
 /// A view that sits idle while the filter grows keeps one old table in memory, until its next call
 /// or until it is dropped.
-pub struct Pinned<'a> {
-    filter: &'a CuckooFilter,
+pub struct Pinned<'a, F = &'a CuckooFilter> {
+    filter: F,
+    lifetime: PhantomData<&'a CuckooFilter>,
     /// `None` for a fixed filter, and during a resize.
     table: Option<Arc<Table<Tailed>>>,
 }
+
+/// A view that owns a share of its filter, from [`CuckooFilter::pin_owned`].
+pub type OwnedPinned = Pinned<'static, Arc<CuckooFilter>>;
 
 impl CuckooFilter {
     /// A view for one thread, which makes the single-key calls of a growable filter faster, though
@@ -41,18 +47,39 @@ impl CuckooFilter {
     /// ```
     #[must_use]
     pub fn pin(&self) -> Pinned<'_> {
-        let mut table = None;
-        if let Kind::Growable(growable) = &self.kind {
-            growable.repin(&mut table);
-        }
-        Pinned {
-            filter: self,
-            table,
-        }
+        Pinned::new(self)
+    }
+
+    /// As [`pin`](Self::pin), for a view that can be moved into `thread::spawn` or a task.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    ///
+    /// let filter = Arc::new(cuculus::CuckooFilter::growable(0, 0.001)?);
+    /// let mut view = filter.pin_owned();
+    /// std::thread::spawn(move || view.insert("owl")).join().unwrap()?;
+    /// assert!(filter.contains("owl"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn pin_owned(self: &Arc<Self>) -> OwnedPinned {
+        Pinned::new(Arc::clone(self))
     }
 }
 
-impl Pinned<'_> {
+impl<F: Deref<Target = CuckooFilter>> Pinned<'_, F> {
+    fn new(filter: F) -> Self {
+        let mut table = None;
+        if let Kind::Growable(growable) = &filter.kind {
+            growable.repin(&mut table);
+        }
+        Self {
+            filter,
+            lifetime: PhantomData,
+            table,
+        }
+    }
+
     /// As [`CuckooFilter::contains`].
     #[inline(always)]
     #[must_use]
@@ -95,8 +122,8 @@ impl Pinned<'_> {
     }
 }
 
-impl fmt::Debug for Pinned<'_> {
+impl<F: fmt::Debug> fmt::Debug for Pinned<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Pinned").field(self.filter).finish()
+        f.debug_tuple("Pinned").field(&self.filter).finish()
     }
 }

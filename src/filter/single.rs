@@ -26,10 +26,8 @@ impl CuckooFilter {
 
     /// Adds one copy of the key, so that each insert can be matched by one remove.
     ///
-    /// A key can have two copies for each slot in a bucket, which makes 4 to 16. Copies share their
-    /// buckets, so many repeated keys can be refused before the filter reaches its capacity,
-    /// soonest at the smallest rates, where buckets have two slots. For keys that repeat, use
-    /// [`insert_if_absent`](Self::insert_if_absent).
+    /// A key can have billions of copies, and counts once towards the capacity. Repeats go to a stash
+    /// beside the table, where a key takes up to 24 bytes however many copies it has.
     ///
     /// ```
     /// let filter = cuculus::CuckooFilter::new(1_000, 0.001)?;
@@ -51,7 +49,7 @@ impl CuckooFilter {
     /// Adds the key unless it may be present. Returns `true` if this call added it.
     ///
     /// Of any threads that race with one key, at most one gets `true`, and only that one may remove
-    /// the key. A new key gets `false` as often as [`contains`](Self::contains) gives a false
+    /// the key. It takes a short lock for each key that it adds. A new key gets `false` as often as [`contains`](Self::contains) gives a false
     /// positive.
     ///
     /// ```

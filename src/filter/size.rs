@@ -7,12 +7,11 @@ use crate::sizing::saturating_usize;
 use crate::table::{TableOwner, View};
 
 impl CuckooFilter {
-    /// How many keys the filter holds, counting each copy. It is exact when no thread is writing.
+    /// How many keys the filter holds, counting each copy. It is exact when no thread is writing,
+    /// and never below the copies that stay throughout the call.
     #[must_use]
     pub fn len(&self) -> usize {
-        with_owner!(&self.kind, |owner| {
-            saturating_usize(owner.view().table().counts().len())
-        })
+        saturating_usize(with_owner!(&self.kind, |owner| owner.len()))
     }
 
     /// Whether [`len`](Self::len) is 0.
@@ -31,13 +30,12 @@ impl CuckooFilter {
         self.stats().capacity
     }
 
-    /// Removes every key, and keeps the memory. A racing insert may land before it or after it.
+    /// Removes every key, and keeps the table's memory. A racing insert may land before it or after it.
     pub fn clear(&self) {
-        with_owner!(&self.kind, |owner| owner
-            .exclusively(|gate| gate.freeze().clear()));
+        with_owner!(&self.kind, |owner| owner.clear());
     }
 
-    /// Makes sure that `additional` more keys fit. A growable filter does its growing now.
+    /// Makes sure that `additional` more distinct keys fit. A growable filter does its growing now.
     ///
     /// # Errors
     ///
@@ -50,7 +48,10 @@ impl CuckooFilter {
         }
         let room = with_owner!(&self.kind, |owner| {
             let view = owner.view();
-            view.table().geometry().room(view.table().counts())
+            let (geometry, counts) = (view.table().geometry(), view.table().counts());
+            geometry
+                .capacity
+                .saturating_sub(owner.distinct_keys(counts))
         });
         if additional <= room {
             Ok(())
@@ -61,6 +62,11 @@ impl CuckooFilter {
 
     /// Gives back the memory that a growable filter no longer needs. It keeps every key, the rate
     /// and the ceiling, and may go below the starting capacity.
+    ///
+    /// A filter that has doubled many times cannot always get near its `len`: a key that was there
+    /// for 7 to 15 doublings, depending on the layout, leaves [twins](crate::guide::design#growth)
+    /// that outlive it. After a thousandfold growth at a rate of 1%, or a ten-thousandfold one at
+    /// 0.1%, the floor can be a tenth of the largest size or more. With no key left there is no floor.
     ///
     /// The smaller table is filled before the larger is freed. Nothing happens to a fixed filter,
     /// or if the system refuses the smaller table.

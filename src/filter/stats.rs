@@ -1,9 +1,10 @@
 //! A filter's figures, for metrics.
 
 use super::CuckooFilter;
-use super::kind::{Kind, with_owner};
+use super::kind::with_owner;
 use crate::bucket::Layout;
 use crate::error::FailedInserts;
+use crate::sizing::Settings;
 use crate::sizing::saturating_usize;
 use crate::table::{TableOwner, View};
 
@@ -17,11 +18,14 @@ pub struct Stats {
     pub len: usize,
     /// As [`CuckooFilter::capacity`].
     pub capacity: usize,
-    /// How many keys are promised to fit at the ceiling. For a fixed filter it equals `capacity`.
+    /// How many distinct keys are promised to fit at the ceiling. For a fixed filter it equals
+    /// `capacity`. Only a merge lowers it.
     pub max_capacity: usize,
-    /// All the filter's memory, with both tables during a resize. An old table that only an idle
-    /// [`Pinned`](crate::Pinned) view keeps is not counted.
+    /// All the filter's memory, with the stash, and both tables during a resize. What only an idle
+    /// [`Pinned`](crate::Pinned) view or an open [`Snapshot`](crate::Snapshot) keeps is not counted.
     pub memory_bytes: usize,
+    /// How many keys have copies in the stash, which takes repeats, and keys that find no slot.
+    pub stashed_keys: usize,
     /// The share of slots in use.
     pub load_factor: f64,
     /// An estimate of how often an absent key is now reported as present.
@@ -50,46 +54,41 @@ impl CuckooFilter {
     /// ```
     #[must_use]
     pub fn stats(&self) -> Stats {
-        let stats = with_owner!(&self.kind, |owner| self.stats_of(&owner.view()));
-        let Kind::Growable(growable) = &self.kind else {
-            return stats;
-        };
-        let max_capacity = self
-            .settings
-            .max_capacity(growable.ceiling(growable.view().table()));
-        Stats {
-            max_capacity: saturating_usize(max_capacity),
-            resizes: growable.resizes(),
-            ..stats
-        }
+        with_owner!(&self.kind, |owner| Stats::of(owner, &self.settings))
     }
+}
 
-    fn stats_of(&self, view: &impl View) -> Stats {
+impl Stats {
+    pub(super) fn of(owner: &impl TableOwner, settings: &Settings) -> Self {
+        let (view, stash) = (owner.view(), owner.stash());
         let table = view.table();
         let (counters, geometry, counts) = (table.counters(), table.geometry(), table.counts());
-        let capacity = saturating_usize(if self.settings.grows() {
-            counts.len() + geometry.room(counts)
+        // A growable table notices late that it is full, and twins take room in it.
+        let capacity = if settings.grows() {
+            counts
+                .len()
+                .max(geometry.capacity.saturating_sub(counts.twins))
         } else {
             geometry.capacity
-        });
-        let bytes = if view.is_settled() {
-            self.settings.bytes(geometry.half)
-        } else {
-            self.settings.bytes_in_resize(geometry.half)
         };
-        Stats {
-            len: saturating_usize(counts.len()),
-            capacity,
-            max_capacity: capacity,
-            memory_bytes: saturating_usize(bytes),
-            load_factor: counts.used_slots() as f64 / self.settings.slots(geometry.half) as f64,
-            // The chance of at least one match.
-            false_positive_rate: -(-self.settings.expected_matches(counts)).exp_m1(),
+        let bytes = if view.is_settled() {
+            settings.bytes(geometry.half)
+        } else {
+            settings.bytes_in_resize(geometry.half)
+        };
+        Self {
+            len: saturating_usize(owner.len()),
+            capacity: saturating_usize(capacity),
+            max_capacity: saturating_usize(owner.max_capacity(table, counts)),
+            memory_bytes: saturating_usize(bytes + stash.bytes()),
+            stashed_keys: saturating_usize(stash.keys()),
+            load_factor: counts.entries as f64 / settings.slots(geometry.half) as f64,
+            false_positive_rate: settings.rate_now(counts),
             kicks: counters.kicks(),
             longest_kick_path: saturating_usize(counters.longest_kick_path()),
             failed_inserts: counters.failed_inserts(),
-            resizes: 0,
-            layout: self.settings.scheme.layout(),
+            resizes: owner.resizes(),
+            layout: settings.scheme.layout(),
         }
     }
 }

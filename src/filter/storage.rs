@@ -4,24 +4,51 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-use crc32fast::Hasher;
-
 use super::CuckooFilter;
-use super::kind::{Kind, TableSource, with_owner};
-use crate::bucket::Codec;
 use crate::error::LoadError;
-use crate::format::{Header, read_body, write_body};
+use crate::format::{self, Loader, Snapshot};
 use crate::key::KeyHasher;
-use crate::table::{Table, TableOwner};
 
 impl CuckooFilter {
-    /// Writes the filter in a portable, checksummed format, and flushes `writer`. What is written
-    /// holds every key that was present for the whole call, and also the seed.
+    /// The filter as it is now, as the bytes that [`write_to`](Self::write_to) would give, to be read
+    /// at any pace. Any number can be open, and no call waits for their readers.
     ///
-    /// Meanwhile look-ups, removes and most inserts carry on. Inserts that need a kick or a resize
-    /// wait, as do copies, merges and `clear`; so `writer` must not itself write to this filter.
-    /// For a slow sink, use `filter.clone().write_to(sink)`.
+    /// Each write that is in flight is in it or not. If there is none, it is exactly the filter's
+    /// state, so it can be paired with a position in a log. Taking one is quick, apart from finishing
+    /// any resize and waiting for a `clear` or a merge into this filter.
+    ///
+    /// ```
+    /// use cuculus::CuckooFilter;
+    /// use std::sync::Mutex;
+    ///
+    /// let (filter, log) = (CuckooFilter::new(1_000, 1e-6)?, Mutex::new(Vec::new()));
+    /// let write = |key: &'static str| {
+    ///     let mut log = log.lock().unwrap();
+    ///     filter.insert(key).map(|()| log.push(key))
+    /// };
+    /// write("owl")?;
+    /// // Writers pause for only as long as it takes to begin the snapshot.
+    /// let (snapshot, offset) = {
+    ///     let log = log.lock().unwrap();
+    ///     (filter.snapshot(), log.len())
+    /// };
+    /// write("wren")?;
+    ///
+    /// // To recover, load the snapshot and replay the log from its offset.
+    /// let restored = CuckooFilter::read_from(snapshot)?;
+    /// assert!(!restored.contains("wren"));
+    /// restored.insert_many(&log.lock().unwrap()[offset..])?;
+    /// assert_eq!(restored.len(), filter.len());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        Snapshot::new(self.image(), self.settings, self.seed(), None)
+    }
+
+    /// Writes a [snapshot](Self::snapshot) in a portable, checksummed format, and flushes `writer`.
+    /// What is written includes the seed.
+    ///
+    /// No call waits for `writer`, which may be slow, block, or use this filter itself.
     ///
     /// ```
     /// use cuculus::CuckooFilter;
@@ -36,10 +63,9 @@ impl CuckooFilter {
     ///
     /// # Errors
     ///
-    /// Those of `writer`. If it fails or panics, the filter goes on working.
+    /// Those of `writer` and of the [`Snapshot`]. If it fails or panics, the filter goes on working.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
-        self.write(&mut writer)?;
-        writer.flush()
+        self.snapshot().write_to(&mut writer)
     }
 
     /// Reads what [`write_to`](Self::write_to) wrote, and not a byte more. The filter answers,
@@ -47,7 +73,8 @@ impl CuckooFilter {
     ///
     /// # Errors
     ///
-    /// If `reader` fails, or the data is cut short, damaged, foreign, or from a newer format.
+    /// If `reader` fails, or the data is cut short, damaged, foreign, a window filter, or from a
+    /// newer format.
     pub fn read_from(mut reader: impl Read) -> Result<Self, LoadError> {
         Self::read(&mut reader)
     }
@@ -55,8 +82,10 @@ impl CuckooFilter {
     /// Writes the filter to a file, as [`write_to`](Self::write_to) does, atomically and durably: a
     /// crash or a full disk at any moment leaves either the old file or the new one.
     ///
-    /// The new file replaces `path`, even if that is a symbolic link. On Linux it has no name until
-    /// it is complete, so a crash leaves no litter; that needs `/proc` to be mounted.
+    /// It follows symbolic links, and keeps the old file's permissions. Saves to one path take turns,
+    /// also between processes, and each takes its snapshot in its turn, so an older state never
+    /// replaces a newer one. A crash can leave one hidden draft beside the file, which the next save
+    /// to that path removes.
     ///
     /// ```
     /// # let folder = tempfile::tempdir()?;
@@ -72,11 +101,9 @@ impl CuckooFilter {
     ///
     /// # Errors
     ///
-    /// If the file cannot be written.
+    /// If the file cannot be written or locked, or `path` is not a regular file. Nothing is left behind.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        let mut file = AtomicWriteFile::open(path)?;
-        self.write(&mut file)?;
-        file.commit()
+        format::save(path.as_ref(), || self.snapshot())
     }
 
     /// Reads a file that holds one saved filter.
@@ -85,54 +112,11 @@ impl CuckooFilter {
     ///
     /// As for [`read_from`](Self::read_from), and if anything follows the filter.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::read_to_end(&mut File::open(path)?)
+        format::read_to_end(&mut File::open(path)?, Self::read)
     }
 
-    pub(super) fn read_to_end(reader: &mut dyn Read) -> Result<Self, LoadError> {
-        let filter = Self::read(reader)?;
-        match io::copy(&mut reader.take(1), &mut io::sink())? {
-            0 => Ok(filter),
-            _ => Err(LoadError::TrailingBytes),
-        }
-    }
-
-    fn write(&self, writer: &mut dyn Write) -> io::Result<()> {
-        with_owner!(&self.kind, |owner| owner.exclusively(|gate| {
-            let header = Header::of(gate.table(), self.settings, self.seed());
-            write_body(&gate.freeze(), header.write(writer)?, writer)
-        }))
-    }
-
-    fn read(reader: &mut dyn Read) -> Result<Self, LoadError> {
-        let (header, checksum) = Header::read(reader)?;
-        let Header { seed, settings, .. } = header;
-        let kind = Kind::new(
-            settings,
-            Body {
-                header,
-                checksum,
-                reader,
-            },
-        )?;
-        Ok(Self {
-            hasher: KeyHasher::new(seed),
-            kind,
-            settings,
-        })
-    }
-}
-
-/// What follows a header.
-struct Body<'r> {
-    header: Header,
-    checksum: Hasher,
-    reader: &'r mut dyn Read,
-}
-
-impl TableSource for Body<'_> {
-    type Error = LoadError;
-
-    fn table<C: Codec>(self, codec: C) -> Result<Table<C>, LoadError> {
-        read_body(codec, &self.header, self.checksum, self.reader)
+    pub(super) fn read(reader: &mut dyn Read) -> Result<Self, LoadError> {
+        let loader = Loader::new(reader, false)?;
+        Self::from_source(KeyHasher::new(loader.seed()), loader.settings(), loader)
     }
 }

@@ -1,52 +1,45 @@
 //! The 88 bytes that say what kind of filter follows.
 
-use std::io::{self, Read, Write};
+use std::io::Read;
 
 use crc32fast::Hasher;
 
 use super::{read_array, require};
-use crate::bucket::{Codec, Family, Scheme};
+use crate::bucket::{Family, Scheme};
 use crate::error::LoadError;
 use crate::sizing::{MAX_HALF, SIZE_BITS, Settings};
-use crate::table::{MAX_KICKS, Table};
+use crate::stash::NO_BUDGET;
+use crate::table::MAX_KICKS;
 
 const MAGIC: &[u8; 8] = b"\x89CUCULUS";
-const VERSION: u32 = 1;
+/// What is written. Version 1 has the same header, and then only the buckets.
+pub(super) const VERSION: u32 = 2;
 /// rapidhash V3, over the key encoding of `crate::key`.
 const HASH_ALGORITHM: u8 = 1;
 /// In the order of their numbers.
 const FAMILIES: [Family; 3] = [Family::Plain, Family::Compact, Family::Tailed];
+/// Added to the number of the family in a window filter.
+const STAMPED: u8 = 0x10;
 /// From after the version to before the checksum.
 const FIELD_BYTES: usize = 72;
 /// No builder goes this low, and a growable table that did would double at every kick.
 const MIN_LOAD: f64 = 0.01;
 
-pub(crate) struct Header {
-    pub(crate) seed: u64,
-    pub(crate) settings: Settings,
+pub(super) struct Header {
+    pub(super) version: u32,
+    pub(super) seed: u64,
+    pub(super) settings: Settings,
     /// The buckets in each half of the table.
-    pub(crate) half: u64,
-    /// When the save began. Writers may have changed it since, so a loader counts for itself.
-    pub(crate) len: u64,
-    pub(crate) twins: u64,
+    pub(super) half: u64,
+    /// The copies in the table. Writes in flight may be missing from it, so a loader counts for itself.
+    pub(super) len: u64,
+    pub(super) twins: u64,
 }
 
 impl Header {
-    pub(crate) fn of<C: Codec>(table: &Table<C>, settings: Settings, seed: u64) -> Self {
-        let (half, counts) = (table.geometry().half, table.counts());
-        // Under racing writes the sum of the counters can be a little off, either way.
-        let len = counts.len().min(settings.slots(half));
-        Self {
-            seed,
-            settings,
-            half,
-            len,
-            twins: counts.twin_count(),
-        }
-    }
-
-    /// Returns the running checksum. The body carries it on, so it fits no other header.
-    pub(crate) fn write(&self, writer: &mut dyn Write) -> io::Result<Hasher> {
+    /// Appends the header, and returns the running checksum. The sections carry it on, so they fit no
+    /// other header.
+    pub(super) fn write(&self, out: &mut Vec<u8>) -> Hasher {
         let Settings {
             scheme,
             rate,
@@ -54,15 +47,16 @@ impl Header {
             max_kicks,
             first_half,
             max_half,
+            ..
         } = self.settings;
         let family = FAMILIES
             .iter()
             .take_while(|&&family| family != scheme.family())
             .count();
         let layout = [
-            family as u8,
+            family as u8 + if scheme.is_stamped() { STAMPED } else { 0 },
             scheme.slots() as u8,
-            scheme.lanes().width() as u8,
+            scheme.width() as u8,
         ];
         let numbers = [
             self.seed,
@@ -76,7 +70,7 @@ impl Header {
         ];
         let mut bytes = [
             &MAGIC[..],
-            &VERSION.to_le_bytes(),
+            &self.version.to_le_bytes(),
             &[HASH_ALGORITHM],
             &layout,
             numbers.map(u64::to_le_bytes).as_flattened(),
@@ -86,11 +80,11 @@ impl Header {
         let mut checksum = Hasher::new();
         checksum.update(&bytes);
         bytes.extend(checksum.clone().finalize().to_le_bytes());
-        writer.write_all(&bytes)?;
-        Ok(checksum)
+        out.extend(bytes);
+        checksum
     }
 
-    pub(crate) fn read(reader: &mut dyn Read) -> Result<(Self, Hasher), LoadError> {
+    pub(super) fn read(reader: &mut dyn Read) -> Result<(Self, Hasher), LoadError> {
         // A foreign file is called foreign even if it is too short for the magic.
         let mut magic = Vec::new();
         reader.take(MAGIC.len() as u64).read_to_end(&mut magic)?;
@@ -100,26 +94,27 @@ impl Header {
             return Err(LoadError::Truncated);
         }
         let version = u32::from_le_bytes(read_array(reader)?);
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(LoadError::UnsupportedVersion { version });
         }
         let fields: [u8; FIELD_BYTES] = read_array(reader)?;
         let mut checksum = Hasher::new();
-        checksum.update(&[&MAGIC[..], &VERSION.to_le_bytes(), &fields].concat());
+        checksum.update(&[&MAGIC[..], &version.to_le_bytes(), &fields].concat());
         if checksum.clone().finalize().to_le_bytes() != read_array(reader)? {
             return Err(LoadError::HeaderChecksum);
         }
-        let header = Self::parse(&mut &fields[..])?;
+        let header = Self::parse(version, &mut &fields[..])?;
         header.check()?;
         Ok((header, checksum))
     }
 
-    fn parse(fields: &mut dyn Read) -> Result<Self, LoadError> {
+    fn parse(version: u32, fields: &mut dyn Read) -> Result<Self, LoadError> {
         let [hash, family, slots, width] = read_array(fields)?;
         require(hash == HASH_ALGORITHM, "its hash algorithm is unknown")?;
+        let stamped = version > 1 && family >= STAMPED;
         let scheme = FAMILIES
-            .get(usize::from(family))
-            .and_then(|&family| Scheme::new(family, slots.into(), width.into()))
+            .get(usize::from(family - if stamped { STAMPED } else { 0 }))
+            .and_then(|&family| Scheme::new(family, slots.into(), width.into(), stamped))
             .ok_or(LoadError::Invalid {
                 reason: "its layout is unknown",
             })?;
@@ -135,8 +130,10 @@ impl Header {
             max_kicks,
             first_half,
             max_half,
+            budget: NO_BUDGET,
         };
         Ok(Self {
+            version,
             seed,
             settings,
             half,

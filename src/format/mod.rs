@@ -1,10 +1,15 @@
 //! Saving and loading. `docs/format.md` specifies the bytes.
 
-mod body;
+mod file;
 mod header;
+mod load;
+mod section;
+mod snapshot;
+mod window;
 
-pub(crate) use self::body::{read_body, write_body};
-pub(crate) use self::header::Header;
+pub(crate) use self::file::save;
+pub(crate) use self::load::{Loader, read_to_end};
+pub use self::snapshot::Snapshot;
 
 use crate::error::LoadError;
 

@@ -1,94 +1,164 @@
-//! Merging and shrinking, which both put one table's entries into another.
+//! Merging and shrinking, which both put one table's entries into another of any size.
 
 use super::rescale::rescale;
 use super::{Growable, Tables};
 use crate::bucket::Tailed;
-use crate::error::{InsertError, MergeError};
-use crate::table::{Counts, Exclusive, Table, TableOwner};
+use crate::error::MergeError;
+use crate::table::{
+    Amount, Counts, Exclusive, Fixed, Locate, Merge, MergeFailure, MergeSource, StoredEntry, Table,
+    TableOwner, read,
+};
 
-/// Why one table's entries did not go into another, which is then as it was.
-enum MergeFailure {
-    Rate,
-    /// A table with this many free slots may take them.
-    Room(u64),
-    Keys(InsertError),
-}
+/// How many of its entries tell a union what share of them are new: to within 2%, as a rule.
+const SAMPLE: usize = 4096;
 
-impl Growable {
-    /// Adds all the entries of `source`, if the target can then still grow as far as `reach`.
+impl Growable<Tailed> {
+    /// Adds all the keys of `source`, or else none.
+    pub(crate) fn merge(
+        &self,
+        merge: Merge,
+        source: &MergeSource<Tailed>,
+    ) -> Result<(), MergeError> {
+        match merge {
+            Merge::AddCopies => self.grow_for(source.room_needed())?,
+            // Only to save a failed try, so a refusal does not matter.
+            Merge::Union => _ = self.grow_for(self.estimate_new_keys(source)),
+        }
+        loop {
+            // The table must be kept from growing while the reason for a failure is worked out.
+            let room = self.exclusively(|gate| {
+                let table = gate.table();
+                let outcome = self.take_in(&gate, merge, source, table.geometry().half);
+                outcome
+                    .err()
+                    .map(|failure| self.room_to_mend(failure, merge, source, table))
+                    .transpose()
+            })?;
+            match room {
+                Some(room) => self.grow_for(room)?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// Adds the keys of `source`, if the table can then still grow as far as `reach`.
     fn take_in(
         &self,
-        source: &Table<Tailed>,
         gate: &Exclusive<'_, Tailed>,
+        merge: Merge,
+        source: &MergeSource<Tailed>,
         reach: u64,
     ) -> Result<(), MergeFailure> {
         let target = gate.table();
-        let entries = rescale(source, target);
-        let mut added = Counts::default();
-        entries
-            .clone()
-            .for_each(|stored| added += target.counts_of(stored.entry));
-        let mut total = target.counts();
-        let free = target.geometry().room(total);
-        total += added;
-        if self.settings.reachable(total, target.geometry().half) < Some(reach) {
-            return Err(MergeFailure::Rate);
-        } else if added.used_slots() > free {
-            return Err(MergeFailure::Room(added.used_slots()));
-        }
-        gate.insert_all_or_roll_back(self, entries, source.counts().len())
-            .map_err(|cause| match cause {
-                // Keys that both tables hold share their buckets, and can jam a table early.
-                InsertError::Full => MergeFailure::Room(free + 1),
-                _ => MergeFailure::Keys(cause),
-            })
+        let keeps_rate = || {
+            self.settings
+                .reachable(target.counts(), target.geometry().half)
+                >= Some(reach)
+        };
+        gate.insert_all_or_roll_back(
+            self,
+            merge,
+            source,
+            rescale(&source.table, target),
+            keeps_rate,
+        )
     }
 
-    /// Adds all the entries of a table that nobody writes to, or else none.
-    pub(crate) fn merge(&self, source: &Table<Tailed>) -> Result<(), MergeError> {
-        let mut slots = source.counts().len();
-        while slots > 0 {
-            self.reserve(slots)?;
-            match self.exclusively(|gate| self.take_in(source, &gate, gate.table().geometry().half))
-            {
-                Ok(()) => break,
-                Err(MergeFailure::Room(needed)) => slots = needed,
-                Err(MergeFailure::Rate) => return Err(MergeError::RateExceeded),
-                Err(MergeFailure::Keys(cause)) => return Err(cause.into()),
+    /// How much room a merge that failed in `target` should be tried again with, if any would help.
+    fn room_to_mend(
+        &self,
+        failure: MergeFailure,
+        merge: Merge,
+        source: &MergeSource<Tailed>,
+        target: &Table<Tailed>,
+    ) -> Result<u64, MergeError> {
+        let mut new = Amount::default();
+        rescale(&source.table, target)
+            .filter(|&stored| adds(merge, stored, target))
+            .for_each(|stored| new += target.amount_of(stored.entry));
+        let (geometry, now) = (target.geometry(), target.counts());
+        let total = Counts {
+            entries: now.entries + new.entries,
+            weight: now.weight.saturating_add(new.weight),
+            ..now
+        };
+        match failure {
+            MergeFailure::Refused(cause) => Err(cause.into()),
+            MergeFailure::Unacceptable => Err(MergeError::RateExceeded),
+            _ if self.settings.reachable(total, geometry.half).is_none() => {
+                Err(MergeError::RateExceeded)
             }
+            // In a table this empty the keys are at fault, and would jam any other.
+            MergeFailure::Jam(cause) if total.entries < geometry.capacity / 2 => Err(cause.into()),
+            // Keys that both tables hold share their buckets, and can jam a table early.
+            MergeFailure::Jam(_) => Ok(new.entries.max(geometry.room(now) + 1)),
+            MergeFailure::Room => Ok(new.entries),
         }
-        Ok(())
+    }
+
+    /// A little fewer than a union will add. Entries come in the order of their hashes, so the first
+    /// are a fair sample.
+    fn estimate_new_keys(&self, source: &MergeSource<Tailed>) -> u64 {
+        let target = self.settle();
+        let sample = rescale(&source.table, &target).take(SAMPLE);
+        let new = sample
+            .filter(|&stored| adds(Merge::Union, stored, &target))
+            .count();
+        (source.room_needed() as f64 * 0.9 * new as f64 / SAMPLE as f64) as u64
     }
 
     /// Moves to the smallest table that keeps the entries, the rate and the ceiling.
     pub(crate) fn shrink_to_fit(&mut self) {
-        let source = self.settle();
-        let (counts, half) = (source.counts(), source.geometry().half);
-        let (settings, ceiling) = (&self.settings, self.ceiling(&source));
+        let (table, settings) = (self.settle(), self.settings);
+        let (counts, half, ceiling) = (table.counts(), table.geometry().half, self.ceiling(&table));
+        // A filter that was built at its ceiling may have no budget for growing back to it.
+        if settings.bytes_in_resize(ceiling) > settings.budget {
+            return;
+        }
         // With no keys left, the twins can go too.
         let kept = if counts.len() == 0 {
             0
         } else {
-            counts.used_slots()
+            table.geometry().occupancy(counts)
         };
         let smallest = settings.half_for(kept);
-        let smaller = settings
+        let source = MergeSource {
+            table,
+            stashed: Vec::new(),
+        };
+        let mut sizes = settings
             .sizes_from(half >> half.trailing_zeros())
             .filter(|size| (smallest..half).contains(size))
-            .filter(|&size| settings.reachable(Counts::default(), size) >= Some(ceiling))
-            .find_map(|size| {
-                let target = Table::new(*source.codec(), settings.geometry(size)).ok()?;
-                let target = Self::new(target, *settings);
-                if kept > 0 {
-                    target
-                        .exclusively(|gate| target.take_in(&source, &gate, ceiling))
-                        .ok()?;
-                }
-                Some(target.settle())
-            });
+            .filter(|&size| settings.reachable(Counts::default(), size) >= Some(ceiling));
+        let smaller = sizes.find_map(|size| {
+            let table = Table::new(*source.table.codec(), settings.geometry(size)).ok()?;
+            let target = Self::new(
+                Fixed {
+                    table,
+                    stash: settings.stash(size),
+                },
+                settings,
+            );
+            if counts.len() > 0 {
+                target
+                    .exclusively(|gate| target.take_in(&gate, Merge::AddCopies, &source, ceiling))
+                    .ok()?;
+            }
+            Some(target.settle())
+        });
         if let Some(table) = smaller {
+            self.stash
+                .budget()
+                .give_back(settings.bytes(half) - settings.bytes(table.geometry().half));
             self.tables.store(Tables::settled(table));
             self.count_resize();
         }
+    }
+}
+
+fn adds(merge: Merge, stored: StoredEntry, target: &Table<Tailed>) -> bool {
+    merge == Merge::AddCopies || {
+        let place = stored.place(target);
+        merge.adds(target.codec(), place.buckets.map(read), place)
     }
 }

@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use crate::bucket::{Codec, Tailed};
+use crate::bucket::{Doubles, MOVED};
 use crate::error::OutOfMemory;
 use crate::memory::Words;
 use crate::sync::{AtomicU64, CachePadded, Ordering};
-use crate::table::{Counts, Table, read};
+use crate::table::{Table, read};
 
 /// A chunk this long fills one page of the new table, in a few microseconds.
 const MAX_CHUNK_BUCKETS: usize = 256;
@@ -17,8 +17,8 @@ const MIN_CHUNKS: usize = 64;
 /// A run of buckets that one thread has taken on.
 pub(super) struct Chunk(usize);
 
-pub(super) struct Migration {
-    previous: Arc<Table<Tailed>>,
+pub(super) struct Migration<C> {
+    previous: Arc<Table<C>>,
     chunk_buckets: usize,
     chunks: u64,
     /// A bit for each chunk. Relaxed: it picks an owner, and the buckets publish the work.
@@ -33,8 +33,8 @@ struct Progress {
     finished: AtomicU64,
 }
 
-impl Migration {
-    pub(super) fn new(previous: Arc<Table<Tailed>>) -> Result<Self, OutOfMemory> {
+impl<C: Doubles> Migration<C> {
+    pub(super) fn new(previous: Arc<Table<C>>) -> Result<Self, OutOfMemory> {
         let buckets = previous.buckets().len();
         let chunk_buckets = (buckets / MIN_CHUNKS).clamp(1, MAX_CHUNK_BUCKETS);
         let chunks = buckets.div_ceil(chunk_buckets) as u64;
@@ -56,21 +56,20 @@ impl Migration {
     }
 
     pub(super) fn has_arrived(&self, child: usize) -> bool {
-        self.read_parent(child) == Tailed::MOVED
+        self.read_parent(child) == MOVED
     }
 
     /// What a bucket of the current table would hold if it migrated now, unless it already has.
-    pub(super) fn preview(&self, child: usize, current: &Table<Tailed>) -> Option<u64> {
+    pub(super) fn preview(&self, child: usize, current: &Table<C>) -> Option<u64> {
         let word = self.read_parent(child);
-        (word != Tailed::MOVED).then(|| self.split(child / 2, word, current)[child % 2])
+        (word != MOVED).then(|| self.split(child / 2, word, current)[child % 2])
     }
 
     #[inline]
-    fn split(&self, parent: usize, word: u64, current: &Table<Tailed>) -> [u64; 2] {
+    fn split(&self, parent: usize, word: u64, current: &Table<C>) -> [u64; 2] {
         let side = self.previous.side_of(parent);
-        current
-            .codec()
-            .split(word, |tag| current.swaps_children(side, tag))
+        let codec = current.codec();
+        codec.split(word, |entry| current.swaps_children(side, codec.tag(entry)))
     }
 
     pub(super) fn take_chunk_of(&self, child: usize) -> Option<Chunk> {
@@ -93,7 +92,7 @@ impl Migration {
     }
 
     /// Never waits. Returns `true` if this was the last chunk to finish.
-    pub(super) fn migrate(&self, Chunk(chunk): Chunk, current: &Table<Tailed>) -> bool {
+    pub(super) fn migrate(&self, Chunk(chunk): Chunk, current: &Table<C>) -> bool {
         let first = chunk * self.chunk_buckets;
         let end = self
             .previous
@@ -103,14 +102,16 @@ impl Migration {
         let twins = (first..end)
             .map(|parent| self.migrate_bucket(parent, current))
             .sum::<u32>();
-        current.counters().add(Counts::new_twins(twins.into()));
+        if twins > 0 {
+            current.counters().add_twins(twins.into());
+        }
         // AcqRel: the last to finish has seen every chunk, and passes that on when it publishes.
         self.progress.finished.fetch_add(1, Ordering::AcqRel) + 1 == self.chunks
     }
 
     /// Returns how many twins it made.
     #[inline]
-    fn migrate_bucket(&self, parent: usize, current: &Table<Tailed>) -> u32 {
+    fn migrate_bucket(&self, parent: usize, current: &Table<C>) -> u32 {
         let (bucket, codec) = (&self.previous.buckets()[parent], current.codec());
         let children = &current.buckets()[2 * parent..][..2];
         let mut dirty = false;
@@ -126,7 +127,7 @@ impl Migration {
                 }
             }
             // Fails if a thread with an old view has written to the bucket meanwhile.
-            if self.previous.try_write(bucket, word, Tailed::MOVED) {
+            if self.previous.try_write(bucket, word, MOVED) {
                 return codec.len(words[0]) + codec.len(words[1]) - codec.len(word);
             }
         }

@@ -11,34 +11,31 @@ mod tables;
 
 use std::sync::Arc;
 
-use self::migration::Migration;
 use self::tables::{Tables, TablesView};
-use crate::bucket::Tailed;
+use crate::bucket::Doubles;
 use crate::error::InsertError;
 use crate::key::KeyHash;
 use crate::memory::Words;
 use crate::sizing::Settings;
+use crate::stash::Stash;
 use crate::sync::{ArcSwap, Backoff, Counter, Ordering};
-use crate::table::{Call, Locate, Table, TableOwner, View};
+use crate::table::{Call, Counts, Fixed, Locate, Table, TableOwner, View};
 
-pub(crate) struct Growable {
-    tables: ArcSwap<Tables>,
+pub(crate) struct Growable<C> {
+    tables: ArcSwap<Tables<C>>,
+    stash: Stash,
     settings: Settings,
     resizes: Counter,
 }
 
-impl Growable {
-    pub(crate) fn new(table: Table<Tailed>, settings: Settings) -> Self {
+impl<C: Doubles> Growable<C> {
+    pub(crate) fn new(Fixed { table, stash }: Fixed<C>, settings: Settings) -> Self {
         Self {
             tables: ArcSwap::new(Tables::settled(Arc::new(table))),
+            stash,
             settings,
             resizes: Counter::new(0),
         }
-    }
-
-    pub(crate) fn resizes(&self) -> u64 {
-        // Relaxed: a statistic.
-        self.resizes.load(Ordering::Relaxed)
     }
 
     fn count_resize(&self) {
@@ -47,15 +44,42 @@ impl Growable {
     }
 
     /// The size that the filter can grow to from `table`.
-    pub(crate) fn ceiling(&self, table: &Table<Tailed>) -> u64 {
+    pub(crate) fn ceiling(&self, table: &Table<C>) -> u64 {
         let half = table.geometry().half;
         self.settings
             .reachable(table.counts(), half)
             .unwrap_or(half)
     }
 
-    /// Grows until `additional` more entries fit.
+    /// Grows until `additional` more distinct keys fit.
     pub(crate) fn reserve(&self, additional: u64) -> Result<(), InsertError> {
+        let table = self.settle();
+        let counts = table.counts();
+        if self.distinct_keys(counts).saturating_add(additional) > self.max_capacity(&table, counts)
+        {
+            return Err(InsertError::Full);
+        }
+        // Room for the duplicates too, so that the capacity covers the length.
+        let duplicates = counts.entries - table.geometry().occupancy(counts);
+        drop(table);
+        match self.grow_for(additional + duplicates) {
+            // The promise has been checked, and the stash makes up what twins take.
+            Err(InsertError::Full) => self.grow_to_ceiling(),
+            outcome => outcome,
+        }
+    }
+
+    fn grow_to_ceiling(&self) -> Result<(), InsertError> {
+        loop {
+            match self.grow(&self.settle()) {
+                Err(InsertError::Full) => return Ok(()),
+                outcome => outcome?,
+            }
+        }
+    }
+
+    /// Grows until the table has room for `additional` more entries.
+    pub(crate) fn grow_for(&self, additional: u64) -> Result<(), InsertError> {
         loop {
             let table = self.settle();
             let (geometry, counts) = (table.geometry(), table.counts());
@@ -63,7 +87,7 @@ impl Growable {
                 return Ok(());
             }
             let half = geometry.half;
-            let needed = counts.used_slots().saturating_add(additional);
+            let needed = geometry.occupancy(counts).saturating_add(additional);
             let enough = self
                 .settings
                 .sizes_from(half)
@@ -84,7 +108,7 @@ impl Growable {
     pub(crate) fn call_pinned<Op: Call>(
         &self,
         call: Op,
-        pinned: &mut Option<Arc<Table<Tailed>>>,
+        pinned: &mut Option<Arc<Table<C>>>,
         hash: KeyHash,
     ) -> Op::Output {
         if let Some(table) = pinned
@@ -100,7 +124,7 @@ impl Growable {
     fn call_and_repin<Op: Call>(
         &self,
         call: Op,
-        pinned: &mut Option<Arc<Table<Tailed>>>,
+        pinned: &mut Option<Arc<Table<C>>>,
         hash: KeyHash,
     ) -> Op::Output {
         let output = call.slow_path(self, hash);
@@ -108,7 +132,7 @@ impl Growable {
         output
     }
 
-    pub(crate) fn repin(&self, pinned: &mut Option<Arc<Table<Tailed>>>) {
+    pub(crate) fn repin(&self, pinned: &mut Option<Arc<Table<C>>>) {
         let view = self.view();
         let current = view.is_settled().then_some(&view.tables.current);
         // Compared first, as every thread shares the reference count.
@@ -118,23 +142,37 @@ impl Growable {
     }
 }
 
-impl TableOwner for Growable {
-    type Codec = Tailed;
+impl<C: Doubles> TableOwner for Growable<C> {
+    type Codec = C;
 
-    type View<'o> = TablesView<'o>;
-    type Handle<'o> = Arc<Table<Tailed>>;
+    type View<'o> = TablesView<'o, C>;
+    type Handle<'o> = Arc<Table<C>>;
 
     const CAN_GROW: bool = true;
 
     #[inline(always)]
-    fn view(&self) -> TablesView<'_> {
+    fn view(&self) -> TablesView<'_, C> {
         TablesView {
             owner: self,
             tables: self.tables.load(),
         }
     }
 
-    fn settle(&self) -> Arc<Table<Tailed>> {
+    #[inline(always)]
+    fn stash(&self) -> &Stash {
+        &self.stash
+    }
+
+    fn max_capacity(&self, table: &Table<C>, counts: Counts) -> u64 {
+        self.settings.promise(counts, table.geometry().half)
+    }
+
+    fn resizes(&self) -> u64 {
+        // Relaxed: a statistic.
+        self.resizes.load(Ordering::Relaxed)
+    }
+
+    fn settle(&self) -> Arc<Table<C>> {
         let backoff = Backoff::new();
         loop {
             let view = self.view();
@@ -148,7 +186,7 @@ impl TableOwner for Growable {
     }
 
     #[cold]
-    fn grow(&self, full: &Table<Tailed>) -> Result<(), InsertError> {
+    fn grow(&self, full: &Table<C>) -> Result<(), InsertError> {
         if !std::ptr::eq(self.view().table(), full) {
             return Ok(());
         }
@@ -161,10 +199,15 @@ impl TableOwner for Growable {
         if self.ceiling(&table) == half {
             return Err(InsertError::Full);
         }
-        let current = Arc::new(table.successor(self.settings.geometry(2 * half))?);
-        let migration = Some(Migration::new(Arc::clone(&table))?);
+        let (budget, settings) = (self.stash.budget(), &self.settings);
+        let bytes = settings.bytes_in_resize(2 * half) - settings.bytes(half);
+        if !budget.try_take(bytes) {
+            return Err(InsertError::Crowded);
+        }
+        let tables = Tables::resizing(&table, settings.geometry(2 * half))
+            .inspect_err(|_| budget.give_back(bytes))?;
         gate.retire();
-        self.tables.store(Arc::new(Tables { current, migration }));
+        self.tables.store(tables);
         self.count_resize();
         Ok(())
     }

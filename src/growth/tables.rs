@@ -4,31 +4,43 @@ use std::sync::Arc;
 
 use super::Growable;
 use super::migration::{Chunk, Migration};
-use crate::bucket::Tailed;
+use crate::bucket::Doubles;
+use crate::error::OutOfMemory;
 use crate::sync::{AtomicU64, Backoff, Guard};
-use crate::table::{Table, View, read};
+use crate::table::{Geometry, Table, View, read};
 
-pub(super) struct Tables {
-    pub(super) current: Arc<Table<Tailed>>,
+pub(super) struct Tables<C> {
+    pub(super) current: Arc<Table<C>>,
     /// During a resize, where the rest of the entries are.
-    pub(super) migration: Option<Migration>,
+    pub(super) migration: Option<Migration<C>>,
 }
 
-impl Tables {
-    pub(super) fn settled(current: Arc<Table<Tailed>>) -> Arc<Self> {
+impl<C: Doubles> Tables<C> {
+    pub(super) fn settled(current: Arc<Table<C>>) -> Arc<Self> {
         Arc::new(Self {
             current,
             migration: None,
         })
     }
+
+    /// An empty successor to `previous`, with no bucket migrated yet.
+    pub(super) fn resizing(
+        previous: &Arc<Table<C>>,
+        geometry: Geometry,
+    ) -> Result<Arc<Self>, OutOfMemory> {
+        Ok(Arc::new(Self {
+            current: Arc::new(previous.successor(geometry)?),
+            migration: Some(Migration::new(Arc::clone(previous))?),
+        }))
+    }
 }
 
-pub(crate) struct TablesView<'g> {
-    pub(super) owner: &'g Growable,
-    pub(super) tables: Guard<Arc<Tables>>,
+pub(crate) struct TablesView<'g, C> {
+    pub(super) owner: &'g Growable<C>,
+    pub(super) tables: Guard<Arc<Tables<C>>>,
 }
 
-impl TablesView<'_> {
+impl<C: Doubles> TablesView<'_, C> {
     /// Migrates one chunk. Returns `false` if every chunk has an owner.
     pub(super) fn migrate_next(&self) -> bool {
         let Some(migration) = &self.tables.migration else {
@@ -41,19 +53,24 @@ impl TablesView<'_> {
         true
     }
 
-    fn migrate(&self, migration: &Migration, chunk: Chunk) {
+    fn migrate(&self, migration: &Migration<C>, chunk: Chunk) {
         let current = &self.tables.current;
         if migration.migrate(chunk, current) {
-            // Needs no gate: nobody starts a resize or a copy until this is published.
+            // Needs no gate: nobody starts a resize or a snapshot until this is published.
             self.owner
                 .tables
                 .store(Tables::settled(Arc::clone(current)));
             current.prefer_huge_pages();
+            let (settings, half) = (&self.owner.settings, current.geometry().half);
+            self.owner
+                .stash
+                .budget()
+                .give_back(settings.bytes_in_resize(half) - settings.bytes(half));
         }
     }
 
     #[cold]
-    fn wait_or_migrate(&self, migration: &Migration, child: usize) {
+    fn wait_or_migrate(&self, migration: &Migration<C>, child: usize) {
         if migration.has_arrived(child) {
             return;
         }
@@ -67,11 +84,11 @@ impl TablesView<'_> {
     }
 }
 
-impl View for TablesView<'_> {
-    type Codec = Tailed;
+impl<C: Doubles> View for TablesView<'_, C> {
+    type Codec = C;
 
     #[inline(always)]
-    fn table(&self) -> &Table<Tailed> {
+    fn table(&self) -> &Table<C> {
         &self.tables.current
     }
 

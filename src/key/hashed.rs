@@ -12,11 +12,10 @@ use super::{Key, KeyEncoder};
 ///
 /// ```
 /// use cuculus::{CuckooFilter, Hashed};
-/// use std::path::Path;
 ///
 /// let visited = CuckooFilter::new(1_000, 0.001)?;
-/// visited.insert(&Hashed(Path::new("logs/app.log")))?;
-/// assert!(visited.contains(&Hashed(Path::new("logs/app.log"))));
+/// visited.insert(&Hashed(&vec!["logs", "app"]))?;
+/// assert!(visited.contains(&Hashed(&vec!["logs", "app"])));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]

@@ -28,7 +28,7 @@ impl Settings {
     /// The most that the rate can be once a table that holds `counts` has grown from `half` to
     /// `grown`, and filled every slot at each size.
     pub(super) fn projected_rate(&self, counts: Counts, half: u64, grown: u64) -> f64 {
-        let free = 1.0 - counts.used_slots() as f64 / self.slots(half) as f64;
+        let free = 1.0 - counts.entries as f64 / self.slots(half) as f64;
         // A doubling keeps the rate as it is, and frees half of the new table.
         let tables_to_fill = free + f64::from((grown / half).ilog2()) / 2.0;
         self.expected_matches(counts)
@@ -47,7 +47,28 @@ impl Settings {
         largest.filter(|_| spent_share <= self.max_load / 2.0)
     }
 
-    /// The most keys that a filter promises to hold if it can grow as far as `half`.
+    /// The most keys that a filter promises to hold, from a table of this size that holds `counts`.
+    /// Only a merge lowers it.
+    pub(crate) fn promise(&self, counts: Counts, half: u64) -> u64 {
+        let ceiling = self.reachable(counts, half).unwrap_or(half);
+        let (usual, rate) = (
+            self.max_capacity(ceiling),
+            self.projected_rate(counts, half, ceiling),
+        );
+        let smallest = self.max_half >> self.max_half.trailing_zeros();
+        if ceiling == self.max_half
+            && rate <= self.projected_rate(Counts::default(), smallest, ceiling)
+        {
+            // A shrink can bring a few more twins than this allows for. The stash makes up for them.
+            return usual;
+        }
+        // Merges have brought in short tails. At worst, all of the rate comes from spent entries.
+        let spent = (rate * self.scheme.tags() as f64 * ceiling as f64) as u64;
+        let now = self.capacity(half).saturating_sub(counts.twins);
+        usual.min(self.capacity(ceiling).saturating_sub(spent).max(now))
+    }
+
+    /// The most keys that a new filter promises to hold if it can grow as far as `half`.
     pub(crate) fn max_capacity(&self, half: u64) -> u64 {
         let (doublings, tail_bits) = (
             (half / self.first_half).max(1).ilog2(),

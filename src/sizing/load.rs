@@ -6,7 +6,8 @@ use crate::table::MAX_KICKS;
 /// The values of `max_kicks` that were calibrated. Others count as the next lower one.
 const KICK_TIERS: [u32; 7] = [0, 4, 16, 64, 256, 1024, MAX_KICKS];
 
-/// For 2 to 8 slots, and each tier: the share of slots that can be filled. 0 means none to speak of.
+/// A row for each of 2 to 8 slots, and a column for each tier:
+/// the share of slots that can be filled. 0 means none to speak of.
 const LOAD_LIMITS: [[f64; KICK_TIERS.len()]; 7] = [
     [0.0, 0.06, 0.25, 0.60, 0.75, 0.75, 0.815],
     [0.08, 0.19, 0.40, 0.72, 0.85, 0.90, 0.91],
@@ -17,7 +18,7 @@ const LOAD_LIMITS: [[f64; KICK_TIERS.len()]; 7] = [
     [0.44, 0.56, 0.72, 0.90, 0.955, 0.975, 0.975],
 ];
 
-fn tiers(slots: u32) -> impl Iterator<Item = (u32, f64)> {
+fn tiers(slots: u32) -> impl DoubleEndedIterator<Item = (u32, f64)> {
     let limits = LOAD_LIMITS[(slots - Plain::SLOTS.start()) as usize];
     KICK_TIERS
         .into_iter()
@@ -25,10 +26,11 @@ fn tiers(slots: u32) -> impl Iterator<Item = (u32, f64)> {
         .filter(|&(_, limit)| limit > 0.0)
 }
 
-/// The load up to which an insert practically never fails, if there is a useful one.
+/// The load up to which an insert nearly always finds room, if there is a useful one.
 pub(crate) fn load_limit(slots: u32, max_kicks: u32) -> Option<f64> {
-    let allowed = tiers(slots).filter(|&(kicks, _)| kicks <= max_kicks);
-    allowed.last().map(|(_, limit)| limit)
+    tiers(slots)
+        .rfind(|&(kicks, _)| kicks <= max_kicks)
+        .map(|(_, limit)| limit)
 }
 
 /// The smallest `max_kicks` that has a [`load_limit`].

@@ -8,18 +8,39 @@ use crate::table::{Counters, Stripes};
 /// Counted for the fields of a filter or of a table: enough for them on any platform.
 pub(crate) const STRUCT_BYTES: u64 = 640;
 
+/// Likewise for a window's generations, and the padded counter that its clock may have.
+pub(crate) const WINDOW_BYTES: u64 = 512;
+const WINDOW_SHARD_BYTES: u64 = 128;
+/// A growable window has all its shards from the start, so they are kept few.
+const MAX_WINDOW_SHARDS: u64 = 32;
+
 const WORD_BYTES: u64 = size_of::<u64>() as u64;
 
 impl Settings {
     /// The memory of a filter whose table has this size, outside a resize.
     pub(crate) fn bytes(&self, half: u64) -> u64 {
-        let counters = Counters::bytes_for(2 * half);
         if !self.grows() {
             // The table lies inside the filter, so one count covers the fields of both.
-            return table_bytes(half) + counters;
+            return table_bytes(half) + Counters::bytes_for(2 * half) + self.window_bytes();
         }
-        // It may keep the counters of every smaller table, which halve down to the smallest's.
-        STRUCT_BYTES + table_bytes(half) + 2 * counters - Counters::bytes_for(0)
+        STRUCT_BYTES
+            + table_bytes(half)
+            + Counters::bytes_after_growth(2 * half)
+            + self.window_bytes()
+    }
+
+    /// What a window filter has besides: its generations, and their counts.
+    fn window_bytes(&self) -> u64 {
+        if self.scheme.is_stamped() {
+            WINDOW_BYTES + self.window_shards() * WINDOW_SHARD_BYTES
+        } else {
+            0
+        }
+    }
+
+    /// How many threads can count a window's keys without sharing a cache line.
+    pub(crate) fn window_shards(&self) -> u64 {
+        Counters::shards_for(2 * self.max_half).min(MAX_WINDOW_SHARDS)
     }
 
     /// The same while the table is being filled from one of half its size.

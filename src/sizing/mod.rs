@@ -1,32 +1,75 @@
 //! How many keys a table of some size can promise to hold, and what that costs.
 //!
-//! Only arithmetic that IEEE 754 defines exactly is used, so every platform gets the same sizes.
+//! Sizes use only arithmetic that IEEE 754 defines exactly, so every platform gets the same sizes.
 
 mod ceiling;
 mod ladder;
 mod load;
 mod memory;
 mod request;
+mod search;
 
 pub(crate) use self::ladder::{SIZE_BITS, round_down, round_up};
 pub(crate) use self::load::{fewest_kicks, load_limit};
-pub(crate) use self::memory::STRUCT_BYTES;
-pub(crate) use self::request::Request;
+pub(crate) use self::memory::{STRUCT_BYTES, WINDOW_BYTES};
+pub(crate) use self::request::{Lingering, Request};
+pub(crate) use self::search::{first_true, first_true_near};
 
 use crate::bucket::{Family, Scheme};
+use crate::stash::{Budget, Stash};
 use crate::table::{Counts, Geometry};
 
 /// The most buckets in half a table, which then takes 8 TiB.
 pub(crate) const MAX_HALF: u64 = 1 << 39;
 
-/// Tables aim this far under the promised rate, so that a measured one stays under it too.
+/// Tables aim at this share of the promised rate. The 7% to spare is two standard errors of a
+/// measurement that expects 800 false positives, so that such a one stays under the promise too.
 pub(crate) const RATE_MARGIN: f64 = 0.93;
 
-/// The chance allowed, in one table filled to capacity, that a class outnumbers its slots.
+/// The chance allowed, in one table filled to capacity, that some pair of buckets gets more keys than
+/// it has slots. Such a key is stashed, which slows some look-ups; or it fails a merge.
 const CLASS_OVERFLOW_RISK: f64 = 2e-7;
 
-/// The same chance for each insert, while keys come and go at capacity. It binds in small tables.
+/// The same chance for each insert into a window filter, which has no stash, and turns its keys
+/// over for as long as it lives. It binds in small tables.
 const CHURN_OVERFLOW_RISK: f64 = 1e-12;
+
+/// The chance allowed that some key of a table of distinct ones is taken for a repeat.
+const FALSE_REPEAT_RISK: f64 = 1e-4;
+
+/// No growable table's own rate is above this, whatever it has promised.
+const MOST_GROWABLE_RATE: f64 = 0.01;
+
+/// The load at which a table jams varies by about the root of its keys, so a table for `n` keys is
+/// sized for `n + roots * sqrt(n) + keys`.
+struct Slack {
+    roots: f64,
+    keys: f64,
+}
+
+impl Slack {
+    /// Makes a jam below capacity rare.
+    const WITH_STASH: Self = Self {
+        roots: 2.0,
+        keys: 8.0,
+    };
+    /// Makes it as good as impossible.
+    const WITHOUT_STASH: Self = Self {
+        roots: 3.0,
+        keys: 40.0,
+    };
+
+    fn added_to(&self, keys: f64) -> f64 {
+        keys + self.roots * keys.sqrt() + self.keys
+    }
+
+    /// The inverse of [`Self::added_to`], but for rounding.
+    fn taken_from(&self, slots: f64) -> f64 {
+        let root =
+            (self.roots * self.roots + 4.0 * (slots - self.keys).max(0.0)).sqrt() - self.roots;
+        root * root / 4.0
+    }
+}
 
 /// Two keys with the same hash are a false positive in any table.
 const HASHES: f64 = u64::MAX as f64;
@@ -44,6 +87,8 @@ pub(crate) struct Settings {
     pub(crate) first_half: u64,
     /// The same for the largest table: `first_half` times a power of two.
     pub(crate) max_half: u64,
+    /// The most memory that the filter may take, in bytes.
+    pub(crate) budget: u64,
 }
 
 impl Settings {
@@ -65,46 +110,107 @@ impl Settings {
 
     pub(crate) fn geometry(&self, half: u64) -> Geometry {
         let capacity = self.capacity(half);
-        let sparse = self.slots(half) as f64 * (0.6 * self.max_load).min(0.5);
+        let rate = if self.grows() {
+            self.rate.min(MOST_GROWABLE_RATE)
+        } else {
+            self.fixed_rate(half, capacity)
+        };
+        // As a table fills, half that share of its keys find a match. Allow a fifth more than that, and
+        // five standard deviations.
+        let by_chance = capacity as f64 * rate / 2.0;
         Geometry {
             half,
             capacity,
-            crowded_below: capacity.min(sparse.ceil() as u64),
+            max_duplicates: (1.2 * by_chance + 5.0 * by_chance.sqrt()) as u64 + 2,
+            max_matches: self.unlikely_matches(capacity, rate),
             unit_weight: self.max_half / half,
             max_kicks: self.max_kicks,
         }
     }
 
-    /// The most entries that a table promises to hold.
+    /// The fewest matches that none of `keys` distinct keys is likely to find. No more than fill one
+    /// bucket, so that a hot key cannot jam its two.
+    fn unlikely_matches(&self, keys: u64, rate: f64) -> u32 {
+        let mut keys_with_as_many = keys as f64;
+        let is_unlikely = |&matches: &u32| {
+            keys_with_as_many *= rate / f64::from(matches);
+            keys_with_as_many < FALSE_REPEAT_RISK
+        };
+        (1..self.scheme.slots())
+            .find(is_unlikely)
+            .unwrap_or(self.scheme.slots())
+    }
+
+    /// An empty stash for a filter whose table has this size.
+    pub(crate) fn stash(&self, half: u64) -> Stash {
+        let budget = Budget::new(self.budget, self.bytes(half));
+        Stash::new(self.scheme.tags(), self.capacity(self.max_half), budget)
+    }
+
+    /// The most distinct keys that a table promises to hold.
     pub(crate) fn capacity(&self, half: u64) -> u64 {
-        first_true(1, self.slots(half), |keys| !self.fits(half, keys)) - 1
+        let by_load = self
+            .slack()
+            .taken_from(self.slots(half) as f64 * self.max_load);
+        let guess = by_load.min(half as f64 * self.keys_a_pair_by_rate()) as u64;
+        first_true_near(guess + 1, 1, self.slots(half), |keys| {
+            !self.fits(half, keys)
+        }) - 1
     }
 
     /// The smallest table that holds `keys`, or more than [`MAX_HALF`] if none does.
     pub(crate) fn half_for(&self, keys: u64) -> u64 {
-        first_true(1, MAX_HALF + 1, |half| self.fits(half, keys))
+        first_true_near(self.least_half_for(keys), 1, MAX_HALF + 1, |half| {
+            self.fits(half, keys)
+        })
+    }
+
+    /// No more than [`Self::half_for`], nearly always equal, and quick.
+    fn least_half_for(&self, keys: u64) -> u64 {
+        let by_load = self.slack().added_to(keys as f64) / (self.slots(1) as f64 * self.max_load);
+        let half = by_load.max(keys as f64 / self.keys_a_pair_by_rate());
+        // Rounded up, from a hair below in case it has been rounded up already.
+        ((half * (1.0 - 1e-14)) as u64).saturating_add(1)
+    }
+
+    /// How many keys the rate allows for each pair of buckets.
+    fn keys_a_pair_by_rate(&self) -> f64 {
+        if self.grows() {
+            f64::INFINITY
+        } else {
+            self.scheme.tags() as f64 * self.rate * RATE_MARGIN
+        }
+    }
+
+    fn slack(&self) -> Slack {
+        if self.scheme.is_stamped() {
+            Slack::WITHOUT_STASH
+        } else {
+            Slack::WITH_STASH
+        }
     }
 
     fn fits(&self, half: u64, keys: u64) -> bool {
-        let count = keys as f64;
-        // The load at which a table jams varies more in a small one.
-        let slack = 3.0 * count.sqrt() + 40.0;
-        count + slack <= self.slots(half) as f64 * self.max_load
+        self.slack().added_to(keys as f64) <= self.slots(half) as f64 * self.max_load
             && (self.grows() || self.fixed_rate(half, keys) <= self.rate * RATE_MARGIN)
-            && self.classes_fit(half, count)
+            && self.classes_fit(half, keys as f64)
     }
 
     /// Whether a pair of buckets is unlikely to get more keys than slots, which no kick can help.
     fn classes_fit(&self, half: u64, keys: f64) -> bool {
-        let half = half as f64;
+        let (half, tags) = (half as f64, self.scheme.tags() as f64);
         // Two keys share both buckets if they share the left one, and a tag or else an offset.
-        let pairs = half / (1.0 / half + 1.0 / self.scheme.tags() as f64);
+        let share_both = (half + tags) / (half * half * tags);
         let too_many = 2 * self.scheme.slots() + 1;
-        let overflows = (0..too_many).map(f64::from).fold(pairs, |risk, earlier| {
-            risk * (keys - earlier).max(0.0) / (pairs * (earlier + 1.0))
-        });
-        overflows <= CLASS_OVERFLOW_RISK
-            && overflows * f64::from(too_many) <= CHURN_OVERFLOW_RISK * keys
+        // The ways to choose that many keys, times the chance that all but one share the first's.
+        let (mut risk, mut orders) = (keys, 1.0);
+        for earlier in (1..too_many).map(f64::from) {
+            risk *= (keys - earlier).max(0.0) * share_both;
+            orders *= earlier + 1.0;
+        }
+        risk <= CLASS_OVERFLOW_RISK * orders
+            && (!self.scheme.is_stamped()
+                || risk * f64::from(too_many) <= CHURN_OVERFLOW_RISK * keys * orders)
     }
 
     fn fixed_rate(&self, half: u64, keys: u64) -> f64 {
@@ -125,6 +231,11 @@ impl Settings {
         }
     }
 
+    /// The chance that a random key finds at least one match.
+    pub(crate) fn rate_now(&self, counts: Counts) -> f64 {
+        -(-self.expected_matches(counts)).exp_m1()
+    }
+
     /// How many entries a random key is expected to match. While small, that is the rate.
     pub(crate) fn expected_matches(&self, counts: Counts) -> f64 {
         let weight = if self.grows() {
@@ -132,24 +243,11 @@ impl Settings {
         } else {
             counts.entries
         };
-        weight.max(0) as f64 / (self.max_half as f64 * self.scheme.fingerprints() as f64)
+        weight as f64 / (self.max_half as f64 * self.scheme.fingerprints() as f64)
     }
 }
 
 /// A count that may not fit a 32-bit platform's `usize`, as near as it can be told there.
 pub(crate) fn saturating_usize(count: u64) -> usize {
     usize::try_from(count).unwrap_or(usize::MAX)
-}
-
-/// The first number from `low` for which `test` holds, or else `high`. Once true, it stays true.
-pub(crate) fn first_true(mut low: u64, mut high: u64, test: impl Fn(u64) -> bool) -> u64 {
-    while low < high {
-        let middle = low.midpoint(high);
-        if test(middle) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    low
 }

@@ -6,6 +6,7 @@ use crate::bucket::{Family, Plain, Scheme};
 use crate::error::BuildError;
 use crate::sizing::saturating_usize;
 use crate::sizing::{MAX_HALF, RATE_MARGIN, Settings, fewest_kicks, first_true, load_limit};
+use crate::stash::NO_BUDGET;
 use crate::table::MAX_KICKS;
 
 const DEFAULT_RATE: f64 = 0.001;
@@ -15,6 +16,9 @@ const ANY_RATE: f64 = 1.0;
 
 /// Up to this load, few inserts need a kick.
 const FAST_LOAD: f64 = 0.8;
+
+/// A window filter keeps to this share of the load limit, as it is always full, and has no stash.
+const WINDOW_LOAD: f64 = 0.97;
 
 /// A fixed table may be left emptier to meet a rate, but no emptier than this.
 const MIN_LOAD_FOR_RATE: f64 = 0.25;
@@ -31,13 +35,36 @@ pub(crate) struct Request {
     pub(crate) max_kicks: Option<u32>,
     pub(crate) growable: bool,
     pub(crate) prefer_speed: bool,
+    /// Set for a window filter.
+    pub(crate) lingering: Option<Lingering>,
+}
+
+/// A window filter holds the keys of a `span` that is longer than its `window`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lingering {
+    pub(crate) span: u64,
+    pub(crate) window: u64,
+}
+
+impl Lingering {
+    fn entries_for(self, keys: u64) -> u64 {
+        u64::try_from((u128::from(keys) * u128::from(self.span)).div_ceil(self.window.into()))
+            .unwrap_or(u64::MAX)
+    }
+
+    /// How many keys a window may bring, if so many entries fit.
+    pub(crate) fn keys_in(self, entries: u64) -> u64 {
+        (u128::from(entries) * u128::from(self.window) / u128::from(self.span)) as u64
+    }
 }
 
 impl Request {
     pub(crate) fn resolve(&self) -> Result<Settings, BuildError> {
         self.check_ranges()?;
         let settings = match self.chosen_scheme()? {
-            Some(scheme) => self.size(scheme)?,
+            Some(scheme) => self
+                .size(scheme)
+                .map_err(|error| self.explain(scheme, error))?,
             None => self.smallest()?,
         };
         match self.budget {
@@ -72,6 +99,24 @@ impl Request {
         }
     }
 
+    fn is_window(&self) -> bool {
+        self.lingering.is_some()
+    }
+
+    /// The entries that a capacity of `keys` calls for.
+    pub(super) fn entries_for(&self, keys: usize) -> u64 {
+        self.lingering
+            .map_or(keys as u64, |lingering| lingering.entries_for(keys as u64))
+    }
+
+    /// The inverse of [`Self::entries_for`].
+    pub(super) fn keys_in(&self, entries: u64) -> usize {
+        saturating_usize(
+            self.lingering
+                .map_or(entries, |lingering| lingering.keys_in(entries)),
+        )
+    }
+
     fn chooses_layout(&self) -> bool {
         self.slots.is_some() || self.bits.is_some()
     }
@@ -90,7 +135,7 @@ impl Request {
         } else {
             Family::Plain
         };
-        Scheme::new(family, slots, bits)
+        Scheme::new(family, slots, bits, self.is_window())
             .map(Some)
             .ok_or(BuildError::InvalidLayout {
                 bucket_slots: slots,
@@ -108,42 +153,79 @@ impl Request {
             } => &[Family::Plain],
             _ => &[Family::Plain, Family::Compact],
         };
-        let schemes = families.iter().flat_map(|&family| Scheme::widest(family));
-        let mut working = schemes.filter_map(|scheme| self.size(scheme).ok());
+        let schemes = families
+            .iter()
+            .flat_map(|&family| Scheme::widest(family, self.is_window()));
         let best = match self {
             // Narrower slots come first.
-            Self { growable: true, .. } => working.next(),
-            _ if self.capacity.is_some() => working.min_by_key(|settings| settings.max_half),
-            // Layouts that the budget allows all get the same size.
-            _ => working.min_by_key(|settings| {
-                (
-                    settings.max_half,
-                    Reverse(settings.capacity(settings.max_half)),
-                )
+            Self { growable: true, .. } => { schemes }.find_map(|scheme| self.size(scheme).ok()),
+            Self {
+                capacity: Some(keys),
+                ..
+            } => schemes.fold(None, |best: Option<Settings>, scheme| {
+                let limit = best.map_or(u64::MAX, |best| best.max_half);
+                // Most layouts can be ruled out without being sized.
+                let hopeful = self
+                    .unsized_settings(scheme)
+                    .ok()
+                    .filter(|settings| settings.least_half_for(self.entries_for(*keys)) < limit);
+                let sized = hopeful.and_then(|_| self.size(scheme).ok());
+                sized.filter(|settings| settings.max_half < limit).or(best)
             }),
+            // Layouts that the budget allows all get the same size.
+            _ => schemes
+                .filter_map(|scheme| self.size(scheme).ok())
+                .min_by_key(|settings| {
+                    (
+                        settings.max_half,
+                        Reverse(settings.capacity(settings.max_half)),
+                    )
+                }),
         };
-        // The longest fingerprints come nearest to any rate, so theirs is the error to report.
-        let longest = Scheme::widest(families[0]).last();
         best.map_or_else(
-            || self.size(longest.expect("every family has a layout")),
+            || {
+                // The longest fingerprints come nearest to any rate, so theirs is the error to report.
+                let longest = Scheme::widest(families[0], self.is_window())
+                    .last()
+                    .expect("every family has a layout");
+                self.size(longest)
+                    .map_err(|error| self.explain(longest, error))
+            },
             Ok,
         )
     }
 
-    fn size(&self, scheme: Scheme) -> Result<Settings, BuildError> {
+    /// Says what would work, where that takes too long to find for every layout that is passed over.
+    fn explain(&self, scheme: Scheme, error: BuildError) -> BuildError {
+        match (error, self.unsized_settings(scheme)) {
+            (BuildError::RateLimitsGrowth { max_capacity, .. }, Ok(settings)) => self
+                .ceiling_within_rate(settings, max_capacity)
+                .unwrap_or_else(|error| error),
+            _ => error,
+        }
+    }
+
+    #[inline]
+    fn unsized_settings(&self, scheme: Scheme) -> Result<Settings, BuildError> {
         let max_kicks = self
             .max_kicks
             .map_or(MAX_KICKS, |kicks| kicks.min(MAX_KICKS));
-        let limit = load_limit(scheme.slots(), max_kicks).ok_or(BuildError::TooFewKicks {
-            max_kicks,
-            needed: fewest_kicks(scheme.slots()),
-        })?;
+        let limit =
+            load_limit(scheme.slots(), max_kicks).ok_or_else(|| BuildError::TooFewKicks {
+                max_kicks,
+                needed: fewest_kicks(scheme.slots()),
+            })?;
+        let limit = if self.is_window() {
+            limit * WINDOW_LOAD
+        } else {
+            limit
+        };
         let default_rate = if self.chooses_layout() {
             ANY_RATE
         } else {
             DEFAULT_RATE
         };
-        let unsized_settings = Settings {
+        Ok(Settings {
             scheme,
             rate: self.rate.unwrap_or(default_rate),
             max_load: if self.prefer_speed {
@@ -154,7 +236,14 @@ impl Request {
             max_kicks,
             first_half: 1,
             max_half: 1,
-        };
+            budget: self
+                .budget
+                .map_or(NO_BUDGET, |budget| NO_BUDGET.min(budget as u64)),
+        })
+    }
+
+    fn size(&self, scheme: Scheme) -> Result<Settings, BuildError> {
+        let unsized_settings = self.unsized_settings(scheme)?;
         let mut settings = if self.growable {
             self.size_growable(unsized_settings)?
         } else {
@@ -172,7 +261,7 @@ impl Request {
         if settings.rate < smallest {
             return Err(self.misses_rate(&settings, smallest));
         }
-        let mut half = half_for(&settings, self.capacity.unwrap_or(0))?;
+        let mut half = self.half_for(&settings, self.capacity.unwrap_or(0))?;
         if let (None, Some(budget)) = (self.capacity, self.budget) {
             half = half.max(largest_half(|half| settings.bytes(half) <= budget as u64));
         }
@@ -191,22 +280,22 @@ impl Request {
             BuildError::RateTooSmall { rate, smallest }
         }
     }
-}
 
-pub(super) fn half_for(settings: &Settings, capacity: usize) -> Result<u64, BuildError> {
-    let half = settings.half_for(capacity as u64);
-    if half <= MAX_HALF {
-        Ok(half)
-    } else {
-        Err(too_large(settings, capacity))
+    pub(super) fn half_for(&self, settings: &Settings, capacity: usize) -> Result<u64, BuildError> {
+        let half = settings.half_for(self.entries_for(capacity));
+        if half <= MAX_HALF {
+            Ok(half)
+        } else {
+            Err(self.too_large(settings, capacity))
+        }
     }
-}
 
-pub(super) fn too_large(settings: &Settings, capacity: usize) -> BuildError {
-    let largest = settings.spanning(1, MAX_HALF).max_capacity(MAX_HALF);
-    BuildError::CapacityTooLarge {
-        capacity,
-        largest: saturating_usize(largest),
+    pub(super) fn too_large(&self, settings: &Settings, capacity: usize) -> BuildError {
+        let largest = settings.spanning(1, MAX_HALF).max_capacity(MAX_HALF);
+        BuildError::CapacityTooLarge {
+            capacity,
+            largest: self.keys_in(largest),
+        }
     }
 }
 

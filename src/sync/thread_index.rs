@@ -12,6 +12,7 @@ pub(crate) const OWNED_INDEXES: usize = 256;
 const NOT_ASKED: usize = usize::MAX;
 
 static TAKEN: [AtomicBool; OWNED_INDEXES] = [const { AtomicBool::new(false) }; OWNED_INDEXES];
+static IN_USE: Counter = Counter::new(0);
 static SHARERS: Counter = Counter::new(0);
 
 thread_local! {
@@ -31,9 +32,19 @@ pub(crate) fn assign_thread_index() -> usize {
     if thread_index() == NOT_ASKED {
         // A thread that is already exiting could not give an index back.
         let free = LEASE.try_with(|_| TAKEN.iter().position(try_take));
-        NUMBER.set(free.ok().flatten().unwrap_or_else(shared_index));
+        let index = free.ok().flatten().unwrap_or_else(shared_index);
+        // Relaxed: whoever must see this thread's counts is ordered after them, and so after this.
+        IN_USE.fetch_max(index as u64 + 1, Ordering::Relaxed);
+        NUMBER.set(index);
     }
     thread_index()
+}
+
+/// One more than the highest index that a thread has had, so that a sum can skip unused shards.
+#[inline]
+pub(crate) fn indexes_in_use() -> usize {
+    // Relaxed: see `assign_thread_index`.
+    IN_USE.load(Ordering::Relaxed) as usize
 }
 
 fn try_take(taken: &AtomicBool) -> bool {
@@ -53,6 +64,7 @@ struct Lease;
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        // From now on it counts in the shared part of the first shard.
         if let Some(taken) = TAKEN.get(NUMBER.replace(OWNED_INDEXES)) {
             // Release pairs with `try_take`.
             taken.store(false, Ordering::Release);

@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use super::Table;
 use super::stripe::Class;
 use crate::bucket::{Codec, Entry, Pair, Side, Tag};
-use crate::key::KeyHash;
+use crate::key::{KeyHash, draw};
 use crate::memory::prefetch;
 use crate::sync::AtomicU64;
 
@@ -46,9 +46,8 @@ impl Locate for KeyHash {
     /// the tail. No two of them share hash bits, and no size need be a power of two.
     #[inline(always)]
     fn place<C: Codec>(self, table: &Table<C>) -> Place<'_> {
-        let tag = draw(self.0, table.codec().tags());
-        let left = draw(tag.rest, table.half());
-        let tag = Tag(tag.value + Tag::FIRST.0);
+        let (tag, rest) = Tag::of(self, table.codec().tags());
+        let left = draw(rest, table.half());
         let right = table.right_of(left.value, tag);
         let bucket = |index: u64| {
             debug_assert!(index < table.buckets().len() as u64);
@@ -80,22 +79,6 @@ impl Locate for StoredEntry {
             tag: table.codec().tag(self.entry),
             buckets: indices.map(|index| &table.buckets()[index]),
         }
-    }
-}
-
-struct Draw {
-    value: u64,
-    /// The unused part of the fraction.
-    rest: u64,
-}
-
-/// A number below `bound`, from the highest bits of `fraction`.
-#[inline(always)]
-fn draw(fraction: u64, bound: u64) -> Draw {
-    let product = u128::from(fraction) * u128::from(bound);
-    Draw {
-        value: (product >> u64::BITS) as u64,
-        rest: product as u64,
     }
 }
 

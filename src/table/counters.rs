@@ -1,120 +1,167 @@
-//! Sharded counters. All are Relaxed: they publish nothing, and are exact only at rest.
+//! A table's counts, sharded by thread.
+//!
+//! Entries that come and entries that go are summed apart, and both sums only rise. So a reader can
+//! choose which way to be wrong while other threads write, by which sum it reads first. For that,
+//! their stores are Release and their loads Acquire: an entry's going is counted after its coming.
+//! The other counters are Relaxed, as nothing is read in step with them.
 
 use std::sync::Arc;
 
-use super::Counts;
+use super::{Amount, Counts};
 use crate::error::{FailedInserts, InsertError};
 use crate::sync::{
-    CachePadded, Counter, OWNED_INDEXES, Ordering, assign_thread_index, thread_index,
+    Counter, OWNED_INDEXES, Ordering, assign_thread_index, indexes_in_use, thread_index,
 };
 
-/// A padded shard on x86-64 and AArch64.
 const SHARD_BYTES: u64 = 128;
+/// The two counts of an `Arc`.
+const HEADER_BYTES: u64 = 16;
+
+#[derive(Clone, Copy)]
+enum Flow {
+    In,
+    Out,
+}
 
 #[derive(Default)]
-struct Sums {
+struct Sum {
     entries: Counter,
-    twins: Counter,
     weight: Counter,
 }
 
-impl Sums {
-    #[inline(always)]
-    fn add(&self, change: Counts, add: impl Fn(&Counter, u64)) {
-        let parts = [
-            (&self.entries, change.entries),
-            (&self.twins, change.twins),
-            (&self.weight, change.weight),
-        ];
-        for (counter, amount) in parts {
-            if amount != 0 {
-                add(counter, amount.cast_unsigned());
-            }
-        }
-    }
-}
-
+/// What every insert and remove writes comes first, so shards need no alignment to keep it on
+/// cache lines of its own.
 #[derive(Default)]
+#[repr(C)]
 struct Shard {
-    /// Written only by the thread whose index is this shard's.
-    owned: Sums,
-    /// Written by threads whose index has no shard.
-    shared: Sums,
+    /// For each [`Flow`]. Written only by the thread whose index is this shard's.
+    owned: [Sum; 2],
+    /// The same, for threads whose index has no shard.
+    shared: [Sum; 2],
     kicks: Counter,
     longest_kick_path: Counter,
+    /// These two are used in the first shard only.
+    twins: Counter,
+    duplicates: Counter,
     full: Counter,
     too_many_copies: Counter,
     crowded: Counter,
     out_of_memory: Counter,
 }
 
-/// Boxed apart from the reference count, which would otherwise be padded to a shard's size.
-struct Shards(Box<[CachePadded<Shard>]>);
-
+#[derive(Clone)]
 pub(crate) struct Counters {
-    shards: Arc<Shards>,
-    /// The shards of smaller tables, which a thread with an old view may still add to.
-    retired: Vec<Arc<Shards>>,
+    shards: Arc<[Shard]>,
+    /// Those of a smaller table, which a thread with an old view may still add to.
+    older: Option<Arc<Counters>>,
 }
 
 impl Counters {
     pub(crate) fn new(buckets: u64) -> Self {
-        let shards = (0..Self::shards_for(buckets)).map(|_| CachePadded::default());
         Self {
-            shards: Arc::new(Shards(shards.collect())),
-            retired: Vec::new(),
+            shards: (0..Self::shards_for(buckets))
+                .map(|_| Shard::default())
+                .collect(),
+            older: None,
         }
     }
 
     /// The square root keeps a small filter small. A million keys get 32 shards.
-    pub(crate) fn bytes_for(buckets: u64) -> u64 {
-        SHARD_BYTES << (buckets.isqrt() / 8).clamp(2, OWNED_INDEXES as u64).ilog2()
+    pub(crate) fn shards_for(buckets: u64) -> u64 {
+        1 << (buckets.isqrt() / 8).clamp(1, OWNED_INDEXES as u64).ilog2()
     }
 
-    /// Wider padding means fewer shards, so that a budget buys the same table on every platform.
-    fn shards_for(buckets: u64) -> usize {
-        1 << (Self::bytes_for(buckets) as usize / size_of::<CachePadded<Shard>>()).ilog2()
+    pub(crate) fn bytes_for(buckets: u64) -> u64 {
+        HEADER_BYTES + Self::shards_for(buckets) * SHARD_BYTES
+    }
+
+    /// The same for a table that has grown from the smallest, and keeps all the counters on the way.
+    pub(crate) fn bytes_after_growth(buckets: u64) -> u64 {
+        let shards = Self::shards_for(buckets);
+        // Each older set is half as large, and sits in an `Arc` of its own, with two pointers.
+        let older =
+            (shards - 1) * SHARD_BYTES + u64::from(shards.ilog2()) * (2 * HEADER_BYTES + 24);
+        Self::bytes_for(buckets) + older
     }
 
     /// The same counts, with enough shards for a table of this size.
     pub(super) fn widened(&self, buckets: u64) -> Self {
-        let mut retired = self.retired.clone();
-        if Self::shards_for(buckets) <= self.shards.0.len() {
-            return Self {
-                shards: Arc::clone(&self.shards),
-                retired,
-            };
+        if Self::shards_for(buckets) <= self.shards.len() as u64 {
+            return self.clone();
         }
-        retired.push(Arc::clone(&self.shards));
         Self {
-            retired,
+            older: Some(Arc::new(self.clone())),
             ..Self::new(buckets)
         }
     }
 
     #[inline(always)]
-    pub(crate) fn add(&self, change: Counts) {
-        match self.shards.0.get(thread_index()) {
-            // No other thread writes these, so a load and a store do for a locked add.
-            Some(shard) => shard.owned.add(change, |counter, amount| {
-                let sum = counter.load(Ordering::Relaxed).wrapping_add(amount);
-                counter.store(sum, Ordering::Relaxed);
-            }),
-            None => self.add_shared(change.entries, change.twins, change.weight),
+    pub(crate) fn added(&self, amount: Amount) {
+        self.count(Flow::In, amount);
+    }
+
+    #[inline(always)]
+    pub(crate) fn removed(&self, amount: Amount) {
+        self.count(Flow::Out, amount);
+    }
+
+    #[inline(always)]
+    fn count(&self, flow: Flow, Amount { entries, weight }: Amount) {
+        let Some(shard) = self.shards.get(thread_index()) else {
+            return self.count_shared(flow, entries, weight);
+        };
+        // No other thread writes these, so a Relaxed load and a store do for a locked add.
+        let add = |counter: &Counter, amount: u64| {
+            counter.store(
+                counter.load(Ordering::Relaxed).wrapping_add(amount),
+                Ordering::Release,
+            );
+        };
+        let sum = &shard.owned[flow as usize];
+        add(&sum.entries, entries);
+        if weight != 0 {
+            add(&sum.weight, weight);
         }
     }
 
     /// Takes the fields one by one, which keeps them in registers at the call.
     #[cold]
-    fn add_shared(&self, entries: i64, twins: i64, weight: i64) {
-        self.nearest_shard().shared.add(
-            Counts {
-                entries,
-                twins,
-                weight,
-            },
-            increase,
-        );
+    fn count_shared(&self, flow: Flow, entries: u64, weight: u64) {
+        let sum = &self.nearest_shard().shared[flow as usize];
+        sum.entries.fetch_add(entries, Ordering::Release);
+        if weight != 0 {
+            sum.weight.fetch_add(weight, Ordering::Release);
+        }
+    }
+
+    /// Counts twins that take slots of their own, as a split makes them.
+    pub(crate) fn add_twins(&self, twins: u64) {
+        increase(&self.shards[0].twins, twins);
+    }
+
+    /// Says that so many of the entries that were counted as added are twins.
+    pub(crate) fn call_twins(&self, twins: u64) {
+        self.removed(Amount {
+            entries: twins,
+            weight: 0,
+        });
+        self.add_twins(twins);
+    }
+
+    pub(crate) fn add_duplicates(&self, change: i64) {
+        increase(&self.shards[0].duplicates, change.cast_unsigned());
+    }
+
+    /// Counts the emptying of the table, which `taken` came out of. The caller holds the gate.
+    pub(super) fn cleared(&self, taken: Amount) {
+        let twins = self.in_first_shards(|shard| &shard.twins);
+        self.add_twins(twins.wrapping_neg());
+        self.removed(Amount {
+            entries: taken.entries.wrapping_sub(twins),
+            ..taken
+        });
+        let duplicates = self.in_first_shards(|shard| &shard.duplicates);
+        self.add_duplicates(duplicates.wrapping_neg().cast_signed());
     }
 
     #[inline]
@@ -126,7 +173,7 @@ impl Counters {
         }
     }
 
-    pub(super) fn refused(&self, cause: InsertError) {
+    pub(crate) fn refused(&self, cause: InsertError) {
         let shard = self.nearest_shard();
         let counter = match cause {
             InsertError::Full => &shard.full,
@@ -139,25 +186,51 @@ impl Counters {
 
     #[inline]
     fn nearest_shard(&self) -> &Shard {
-        &self.shards.0[assign_thread_index() & (self.shards.0.len() - 1)]
+        &self.shards[assign_thread_index() & (self.shards.len() - 1)]
     }
 
-    pub(crate) fn counts(&self) -> Counts {
-        let sum = |counter: fn(&Sums) -> &Counter| {
-            let owned = self.sum(|shard| counter(&shard.owned));
-            owned
-                .wrapping_add(self.sum(|shard| counter(&shard.shared)))
-                .cast_signed()
-        };
+    /// No more than the table held at some moment of the call. A filter grows and refuses by this.
+    pub(crate) fn at_least(&self) -> Counts {
+        let added = self.sum(Flow::In);
+        self.counts(added, self.sum(Flow::Out))
+    }
+
+    /// No less than the table held at any moment while `meanwhile` ran.
+    pub(crate) fn at_most<T>(&self, meanwhile: impl FnOnce() -> T) -> (Counts, T) {
+        let removed = self.sum(Flow::Out);
+        let output = meanwhile();
+        (self.counts(self.sum(Flow::In), removed), output)
+    }
+
+    fn counts(&self, added: Amount, removed: Amount) -> Counts {
+        let (net, twins) = (added - removed, self.in_first_shards(|shard| &shard.twins));
         Counts {
-            entries: sum(|sums| &sums.entries),
-            twins: sum(|sums| &sums.twins),
-            weight: sum(|sums| &sums.weight),
+            entries: not_negative(net.entries.wrapping_add(twins)),
+            twins,
+            duplicates: self.duplicates(),
+            weight: not_negative(net.weight),
         }
     }
 
+    fn sum(&self, flow: Flow) -> Amount {
+        let mut total = Amount::default();
+        for shard in self.shards_in_use() {
+            for sum in [&shard.owned[flow as usize], &shard.shared[flow as usize]] {
+                total += Amount {
+                    entries: sum.entries.load(Ordering::Acquire),
+                    weight: sum.weight.load(Ordering::Acquire),
+                };
+            }
+        }
+        total
+    }
+
+    pub(crate) fn duplicates(&self) -> u64 {
+        not_negative(self.in_first_shards(|shard| &shard.duplicates))
+    }
+
     pub(crate) fn kicks(&self) -> u64 {
-        self.sum(|shard| &shard.kicks)
+        self.values(|shard| &shard.kicks).sum()
     }
 
     pub(crate) fn longest_kick_path(&self) -> u64 {
@@ -167,31 +240,43 @@ impl Counters {
 
     pub(crate) fn failed_inserts(&self) -> FailedInserts {
         FailedInserts {
-            full: self.sum(|shard| &shard.full),
-            too_many_copies: self.sum(|shard| &shard.too_many_copies),
-            crowded: self.sum(|shard| &shard.crowded),
-            out_of_memory: self.sum(|shard| &shard.out_of_memory),
+            full: self.values(|shard| &shard.full).sum(),
+            too_many_copies: self.values(|shard| &shard.too_many_copies).sum(),
+            crowded: self.values(|shard| &shard.crowded).sum(),
+            out_of_memory: self.values(|shard| &shard.out_of_memory).sum(),
         }
     }
 
-    fn all_shards(&self) -> impl Iterator<Item = &CachePadded<Shard>> {
-        self.retired
-            .iter()
-            .chain([&self.shards])
-            .flat_map(|shards| shards.0.iter())
+    fn generations(&self) -> impl Iterator<Item = &[Shard]> {
+        std::iter::successors(Some(self), |counters| counters.older.as_deref())
+            .map(|counters| &*counters.shards)
+    }
+
+    fn shards_in_use(&self) -> impl Iterator<Item = &Shard> {
+        let in_use = indexes_in_use();
+        self.generations()
+            .flat_map(move |shards| shards.iter().take(in_use))
     }
 
     fn values(&self, counter: impl Fn(&Shard) -> &Counter) -> impl Iterator<Item = u64> {
-        self.all_shards()
+        self.shards_in_use()
             .map(move |shard| counter(shard).load(Ordering::Relaxed))
     }
 
-    fn sum(&self, counter: impl Fn(&Shard) -> &Counter) -> u64 {
-        self.values(counter).fold(0, u64::wrapping_add)
+    fn in_first_shards(&self, counter: impl Fn(&Shard) -> &Counter) -> u64 {
+        let values = self
+            .generations()
+            .map(|shards| counter(&shards[0]).load(Ordering::Relaxed));
+        values.fold(0, u64::wrapping_add)
     }
 }
 
 #[inline]
 fn increase(counter: &Counter, amount: u64) {
     counter.fetch_add(amount, Ordering::Relaxed);
+}
+
+/// A difference of wrapping sums, or 0 if a race has left it negative.
+fn not_negative(difference: u64) -> u64 {
+    difference.cast_signed().max(0).cast_unsigned()
 }

@@ -4,13 +4,11 @@ use std::sync::PoisonError;
 
 use crate::sync::{AtomicBool, Mutex, MutexGuard, Ordering};
 
-/// Admits one copy, clear, merge or resize at a time. It is not fair.
+/// Admits one `clear` or merge, or the start of one resize or snapshot, at a time. It is not fair.
 pub(super) struct Gate {
     /// Whoever freezes the table holds this until the thaw, or until a newer table is published.
     mutex: Mutex<()>,
-    /// Held by whoever is next at `mutex`. Without it, a thread that saves in a loop would take the
-    /// gate again before a waiting mover had woken.
-    queue: Mutex<()>,
+
     frozen: AtomicBool,
 }
 
@@ -18,13 +16,12 @@ impl Gate {
     pub(super) fn new() -> Self {
         Self {
             mutex: Mutex::new(()),
-            queue: Mutex::new(()),
+
             frozen: AtomicBool::new(false),
         }
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, ()> {
-        let _next = self.queue.lock();
         // A panic at the gate thaws the table as it unwinds, so all is well.
         self.mutex.lock().unwrap_or_else(PoisonError::into_inner)
     }

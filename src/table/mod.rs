@@ -16,10 +16,11 @@
 //! 1. An entry is in exactly one bucket, or else in flight. Its mover has then locked its kick
 //!    word, named its class there, and left a placeholder for it.
 //! 2. Every unlock of a kick word changes it.
-//! 3. Everybody reads the left bucket first, and a remove takes from the left bucket first.
+//! 3. Everybody reads in the order stash, left bucket, right bucket, and a remove takes in that order.
 //! 4. Every write to a live bucket is a Release read-modify-write, and every read is Acquire.
 //! 5. In a frozen table no entry is in flight.
-//! 6. Nobody waits for anything while holding a kick or claim lock.
+//! 6. The holder of a kick or claim lock waits for nothing but the lock of a stash shard or an undo
+//!    log's block, whose holders wait for none of the table's locks.
 
 mod address;
 mod calls;
@@ -31,15 +32,19 @@ pub(crate) mod kick;
 mod owner;
 mod storage;
 mod stripe;
+mod undo;
 mod whole;
 
 pub(crate) use self::address::{Locate, Place, StoredEntry};
-pub(crate) use self::calls::{Call, Contains, Count, Insert, InsertIfAbsent, Remove, run_batch};
+pub(crate) use self::calls::{
+    Access, Call, Contains, Count, Insert, InsertIfAbsent, Remove, observe, retry_loop, run_batch,
+};
 pub(crate) use self::counters::Counters;
-pub(crate) use self::counts::Counts;
+pub(crate) use self::counts::{Amount, Counts};
 pub(crate) use self::geometry::Geometry;
 pub(crate) use self::kick::MAX_KICKS;
 pub(crate) use self::owner::{Fixed, RetryReason, TableOwner, View};
 pub(crate) use self::storage::{Table, WordBytes, read};
 pub(crate) use self::stripe::Stripes;
-pub(crate) use self::whole::{Exclusive, Frozen};
+pub(crate) use self::undo::BLOCK_BUCKETS;
+pub(crate) use self::whole::{Exclusive, Image, Merge, MergeFailure, MergeSource};

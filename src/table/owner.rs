@@ -2,9 +2,10 @@
 
 use std::ops::Deref;
 
-use super::{Exclusive, Table, read};
+use super::{Counts, Exclusive, Table, read};
 use crate::bucket::Codec;
-use crate::error::{InsertError, OutOfMemory};
+use crate::error::InsertError;
+use crate::stash::Stash;
 use crate::sync::AtomicU64;
 
 /// Why an attempt must be made again, with a new view. It has changed no answer, and holds no lock.
@@ -57,7 +58,7 @@ impl<C: Codec> View for &Table<C> {
     }
 }
 
-/// The owner of a filter's current table.
+/// The owner of a filter's current table, and of its stash.
 pub(crate) trait TableOwner: Sized {
     type Codec: Codec;
     type View<'o>: View<Codec = Self::Codec>
@@ -74,11 +75,21 @@ pub(crate) trait TableOwner: Sized {
 
     fn view(&self) -> Self::View<'_>;
 
+    fn stash(&self) -> &Stash;
+
+    /// How many distinct keys are promised to fit in the end, from a table that holds `counts`.
+    fn max_capacity(&self, table: &Table<Self::Codec>, counts: Counts) -> u64;
+
     /// Finishes any resize, and keeps hold of the table that was then current.
     fn settle(&self) -> Self::Handle<'_>;
 
     /// Sees to it that `full` is no longer the current table.
     fn grow(&self, full: &Table<Self::Codec>) -> Result<(), InsertError>;
+
+    /// How many times the table has been replaced.
+    fn resizes(&self) -> u64 {
+        0
+    }
 
     /// Runs `work` on a table that has all its entries, and stays current until `work` returns.
     fn exclusively<R>(&self, work: impl FnOnce(Exclusive<'_, Self::Codec>) -> R) -> R {
@@ -90,21 +101,36 @@ pub(crate) trait TableOwner: Sized {
         }
     }
 
-    /// A table of its own with every key that stays throughout.
-    fn copy(&self) -> Result<Table<Self::Codec>, OutOfMemory> {
-        self.exclusively(|gate| gate.freeze().copy())
+    /// The copies of all keys. Never fewer than stay throughout the call.
+    fn len(&self) -> u64 {
+        loop {
+            let view = self.view();
+            let (counts, stashed) = view.table().counters().at_most(|| self.stash().len());
+            // A newer table may have counters of its own.
+            if std::ptr::eq(self.view().table(), view.table()) {
+                return counts.len() + stashed;
+            }
+        }
+    }
+
+    /// No more than the different keys that the filter holds, if its table holds `counts`.
+    fn distinct_keys(&self, counts: Counts) -> u64 {
+        counts.distinct_keys() + self.stash().homeless_keys()
+    }
+
+    /// Removes every key.
+    fn clear(&self) {
+        self.exclusively(|gate| {
+            self.stash().clear();
+            gate.freeze().clear();
+        });
     }
 }
 
 /// The owner of a table that nothing replaces.
 pub(crate) struct Fixed<C> {
-    table: Table<C>,
-}
-
-impl<C> Fixed<C> {
-    pub(crate) fn new(table: Table<C>) -> Self {
-        Self { table }
-    }
+    pub(crate) table: Table<C>,
+    pub(crate) stash: Stash,
 }
 
 impl<C: Codec> TableOwner for Fixed<C> {
@@ -117,6 +143,15 @@ impl<C: Codec> TableOwner for Fixed<C> {
     #[inline(always)]
     fn view(&self) -> &Table<C> {
         &self.table
+    }
+
+    #[inline(always)]
+    fn stash(&self) -> &Stash {
+        &self.stash
+    }
+
+    fn max_capacity(&self, table: &Table<C>, _counts: Counts) -> u64 {
+        table.geometry().capacity
     }
 
     fn settle(&self) -> &Table<C> {

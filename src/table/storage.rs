@@ -1,6 +1,7 @@
 //! What a table is made of, and the one way to read and to write a bucket.
 
 use super::gate::Gate;
+use super::undo::UndoLogs;
 use super::{Counters, Geometry, Stripes};
 use crate::bucket::Codec;
 use crate::error::OutOfMemory;
@@ -19,6 +20,7 @@ pub(crate) struct Table<C> {
     stripes: Stripes,
     counters: Counters,
     gate: Gate,
+    undo_logs: UndoLogs,
 }
 
 impl<C: Codec> Table<C> {
@@ -51,6 +53,7 @@ impl<C: Codec> Table<C> {
             stripes: Stripes::new(geometry.buckets())?,
             counters,
             gate: Gate::new(),
+            undo_logs: UndoLogs::new(),
         })
     }
 
@@ -96,14 +99,26 @@ impl<C: Codec> Table<C> {
         &self.gate
     }
 
+    #[inline(always)]
+    pub(super) fn undo_logs(&self) -> &UndoLogs {
+        &self.undo_logs
+    }
+
     /// Changes a bucket, unless somebody else has changed it since it was read as `seen`. Every
     /// write to a live bucket comes through here.
     #[inline(always)]
     pub(crate) fn try_write(&self, bucket: &AtomicU64, seen: u64, new: u64) -> bool {
-        // Release pairs with `read`. A failure is Relaxed, as the caller then reads again.
-        bucket
-            .compare_exchange(seen, new, Ordering::Release, Ordering::Relaxed)
-            .is_ok()
+        if self.undo_logs.are_recording() {
+            return self.record_and_write(bucket, seen, new);
+        }
+        exchange(bucket, seen, new)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn record_and_write(&self, bucket: &AtomicU64, seen: u64, new: u64) -> bool {
+        self.undo_logs.record(self.index_of(bucket), bucket);
+        exchange(bucket, seen, new)
     }
 
     /// Applies `change` to a bucket, and returns the word that it changed, unless it does not apply.
@@ -121,8 +136,7 @@ impl<C: Codec> Table<C> {
         }
     }
 
-    /// Fills the buckets from `first` on, in a new table that no other thread has seen yet. The
-    /// caller sees to the counters.
+    /// Fills the buckets from `first` on, in a new table that no other thread has seen yet.
     #[inline(always)]
     pub(crate) fn restore(&mut self, first: usize, words: &[WordBytes]) {
         let pages = self.buckets[first..].chunks(PAGE_BUCKETS);
@@ -133,6 +147,8 @@ impl<C: Codec> Table<C> {
                     // Relaxed: whatever shares the table later also publishes its contents.
                     bucket.store(u64::from_le_bytes(word), Ordering::Relaxed);
                 }
+                self.counters
+                    .added(self.amount_in(words.iter().map(|&word| u64::from_le_bytes(word))));
             }
         }
     }
@@ -143,7 +159,15 @@ pub(crate) type WordBytes = [u8; 8];
 
 #[inline(always)]
 pub(crate) fn read(bucket: &AtomicU64) -> u64 {
-    // Acquire pairs with `try_write`. Whoever sees a mover's write then sees its kick word locked,
+    // Acquire pairs with `exchange`. Whoever sees a mover's write then sees its kick word locked,
     // and whoever sees a remove from the right bucket sees what came before it in the left one.
     bucket.load(Ordering::Acquire)
+}
+
+#[inline(always)]
+fn exchange(bucket: &AtomicU64, seen: u64, new: u64) -> bool {
+    // Release pairs with `read`. A failure is Relaxed, as the caller then reads again.
+    bucket
+        .compare_exchange(seen, new, Ordering::Release, Ordering::Relaxed)
+        .is_ok()
 }

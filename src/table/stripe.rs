@@ -86,7 +86,7 @@ impl<'t> KickWord<'t> {
 }
 
 /// Holds a kick or claim lock.
-pub(super) struct StripeGuard<'t> {
+pub(crate) struct StripeGuard<'t> {
     word: &'t AtomicU64,
     unlocked: u64,
 }
@@ -133,7 +133,7 @@ impl Stripes {
 
     /// The square root keeps a small filter small.
     fn count_for(buckets: u64) -> u64 {
-        MAX_STRIPES.min(1 << buckets.isqrt().ilog2())
+        MAX_STRIPES.min(1 << buckets.isqrt().max(1).ilog2())
     }
 
     pub(crate) fn words_for(buckets: u64) -> u64 {
@@ -151,6 +151,15 @@ impl Stripes {
         let word = self.0.get_in::<CLAIM_ROW>(tag.0);
         let guard = try_lock(word, 0, 0).then(|| StripeGuard { word, unlocked: 0 });
         guard.ok_or(RetryReason::Busy)
+    }
+
+    /// Returns once every claim that was under way has ended.
+    pub(super) fn wait_for_claims(&self) {
+        for stripe in 0..=self.0.mask() {
+            while self.try_claim(Tag(stripe)).is_err() {
+                wait_for_unlock(self.0.get_in::<CLAIM_ROW>(stripe));
+            }
+        }
     }
 
     /// Returns once every move that was under way has ended.

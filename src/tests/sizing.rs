@@ -10,7 +10,7 @@ use crate::table::{Counters, Counts, MAX_KICKS, Stripes};
 /// With a rate so loose that it limits nothing.
 fn plain(slots: u32, bits: u32, max_load: f64) -> Settings {
     Settings {
-        scheme: Scheme::new(Family::Plain, slots, bits).unwrap(),
+        scheme: Scheme::new(Family::Plain, slots, bits, false).unwrap(),
         rate: 0.5,
         max_load,
         max_kicks: MAX_KICKS,
@@ -22,7 +22,7 @@ fn plain(slots: u32, bits: u32, max_load: f64) -> Settings {
 /// Four slots, 254 tags and tails of 7 bits.
 fn tailed(first_half: u64, doublings: u32) -> Settings {
     Settings {
-        scheme: Scheme::new(Family::Tailed, 4, 16).unwrap(),
+        scheme: Scheme::new(Family::Tailed, 4, 16, false).unwrap(),
         first_half,
         max_half: first_half << doublings,
         ..plain(4, 16, 0.9)

@@ -74,28 +74,35 @@ pub(crate) struct Contains;
 impl Call for Contains {
     type Output = bool;
 
-    /// Does not branch on the answer, which no predictor could guess.
+    /// Without a stash it does not branch on the answer, which no predictor could guess.
     #[inline(always)]
     fn fast_path<O: TableOwner>(
         self,
-        _owner: &O,
+        owner: &O,
         table: &Table<O::Codec>,
         place: Place<'_>,
     ) -> Option<bool> {
+        // Before the buckets (invariant 3).
+        let may_be_stashed = owner.stash().may_hold(place.tag);
         let words = observe(&table, place).if_quiet(table)?;
-        Some(table.codec().matches(words, place.entry))
+        let found = table.codec().matches(words, place.entry);
+        if may_be_stashed {
+            return found.then_some(true);
+        }
+        Some(found)
     }
 
     #[cold]
     #[inline(never)]
     fn slow_path<O: TableOwner>(self, owner: &O, hash: KeyHash) -> bool {
-        is_in_table(owner, hash)
+        // The buckets again, even after a miss: a copy may have gone there since, and left the stash.
+        owner.stash().copies(hash) > 0 || is_in_table(owner, hash)
     }
 }
 
 /// Lock-free: it never waits, and tries again only after another thread has made progress.
 #[inline(always)]
-fn is_in_table(owner: &impl TableOwner, hash: KeyHash) -> bool {
+pub(crate) fn is_in_table(owner: &impl TableOwner, hash: KeyHash) -> bool {
     retry_loop(owner, hash, Access::Read, |view, place| {
         let (table, seen) = (view.table(), observe(view, place));
         if table.codec().matches(seen.words, place.entry) || seen.was_in_flight(table, place) {
@@ -114,17 +121,20 @@ impl Call for Count {
     #[inline(always)]
     fn fast_path<O: TableOwner>(
         self,
-        _owner: &O,
+        owner: &O,
         table: &Table<O::Codec>,
         place: Place<'_>,
     ) -> Option<u64> {
+        if owner.stash().may_hold(place.tag) {
+            return None;
+        }
         count_entries(&table, place).ok()
     }
 
     #[cold]
     #[inline(never)]
     fn slow_path<O: TableOwner>(self, owner: &O, hash: KeyHash) -> u64 {
-        retry_loop(owner, hash, Access::Read, count_entries)
+        u64::from(owner.stash().copies(hash)) + retry_loop(owner, hash, Access::Read, count_entries)
     }
 }
 

@@ -7,7 +7,7 @@ mod remove;
 
 pub(crate) use self::batch::run_batch;
 pub(crate) use self::insert::{Insert, InsertIfAbsent};
-pub(crate) use self::look_up::{Contains, Count};
+pub(crate) use self::look_up::{Contains, Count, is_in_table, observe};
 pub(crate) use self::remove::Remove;
 pub(super) use self::remove::remove_entry;
 

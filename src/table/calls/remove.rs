@@ -2,7 +2,7 @@
 
 use super::look_up::observe;
 use super::{Access, Call, retry_loop};
-use crate::bucket::{Codec, Pair};
+use crate::bucket::{Codec, Pair, Slot};
 use crate::key::KeyHash;
 use crate::table::{Locate, Place, RetryReason, Table, TableOwner, View, read};
 
@@ -15,53 +15,64 @@ impl Call for Remove {
     #[inline(always)]
     fn fast_path<O: TableOwner>(
         self,
-        _owner: &O,
+        owner: &O,
         table: &Table<O::Codec>,
         place: Place<'_>,
     ) -> Option<bool> {
-        if O::Codec::HAS_TAILS {
-            // Observes even before a hit, as a longer match may be in flight.
-            let words = observe(&table, place).if_quiet(table)?;
-            return take(table, place, words).ok();
+        if owner.stash().may_hold(place.tag) {
+            return None;
         }
-        // Any match will do, so only a miss needs the kick word.
-        let words = place.buckets.map(read);
-        take(table, place, words).ok().filter(|&taken| taken)
+        let words = if O::Codec::HAS_TAILS {
+            // A longer match may be in flight.
+            observe(&table, place).if_quiet(table)?
+        } else {
+            // Any match will do, so a hit needs no kick word.
+            place.buckets.map(read)
+        };
+        let slot = table.codec().only_match(words, place.entry)?;
+        take(table, place, words, slot).ok().map(|()| true)
     }
 
     #[cold]
     #[inline(never)]
     fn slow_path<O: TableOwner>(self, owner: &O, hash: KeyHash) -> bool {
-        remove_entry(owner, hash)
+        // The stash first (invariant 3): a match in the table may be a colliding key's only entry.
+        owner.stash().take(hash, 1) == 1 || remove_entry(owner, hash)
     }
 }
 
 /// Takes the item's best match out of the table. Returns `false` if it has none.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn remove_entry(owner: &impl TableOwner, item: impl Locate) -> bool {
     retry_loop(owner, item, Access::Write, |view, place| {
-        let table = view.table();
-        take(table, place, observe(&table, place).validate(table, place)?)
+        let (table, codec) = (view.table(), view.table().codec());
+        let words = observe(&table, place).validate(table, place)?;
+        let Some(slot) = codec.best_match(words, place.entry) else {
+            return Ok(false);
+        };
+        take(table, place, words, slot)?;
+        if codec.count_matches(words, place.entry) > 1 {
+            table.counters().add_duplicates(-1);
+        }
+        Ok(true)
     })
 }
 
-/// Takes the best match, if there is one, from buckets that were read as `words`.
+/// Empties one slot of buckets that were read as `words`.
 #[inline(always)]
 fn take<C: Codec>(
     table: &Table<C>,
     place: Place<'_>,
     words: Pair<u64>,
-) -> Result<bool, RetryReason> {
-    let codec = table.codec();
-    let Some(slot) = codec.best_match(words, place.entry) else {
-        return Ok(false);
-    };
-    let word = words.get(slot.side);
+    slot: Slot,
+) -> Result<(), RetryReason> {
+    let (codec, word) = (table.codec(), words.get(slot.side));
     let rest = codec.take(word, slot.lanes, place.entry);
     if !table.try_write(place.buckets.get(slot.side), word, rest) {
         return Err(RetryReason::Raced);
     }
-    let taken = codec.get_first(word, slot.lanes);
-    table.counters().add(-table.counts_of(taken));
-    Ok(true)
+    table
+        .counters()
+        .removed(table.amount_of(codec.get_first(word, slot.lanes)));
+    Ok(())
 }

@@ -1,9 +1,9 @@
 //! Stopping all moves, for work that reads or replaces the whole table.
 
 use crate::bucket::Codec;
-use crate::error::OutOfMemory;
+
 use crate::sync::MutexGuard;
-use crate::table::{Counts, Table, read};
+use crate::table::Table;
 
 /// The sole right to freeze a table or to replace it. Every single-key call carries on.
 pub(crate) struct Exclusive<'t, C> {
@@ -33,6 +33,13 @@ impl<'t, C: Codec> Exclusive<'t, C> {
         Frozen { table: self.table }
     }
 
+    /// Returns once every claim and move that was under way has ended. Later ones see what the caller
+    /// has written so far.
+    pub(crate) fn wait_for_stripes(&self) {
+        self.table.stripes().wait_for_claims();
+        self.table.stripes().wait_for_movers();
+    }
+
     /// Freezes the table for good. The caller publishes a newer one before it lets go.
     pub(crate) fn retire(&self) {
         self.table.gate().mark_frozen();
@@ -46,42 +53,13 @@ pub(crate) struct Frozen<'t, C: Codec> {
 }
 
 impl<C: Codec> Frozen<'_, C> {
-    pub(crate) fn table(&self) -> &Table<C> {
-        self.table
-    }
-
-    /// The buckets from `first` on. Read from 0 up, and so the left half first (invariant 3), they
-    /// hold each key that stays throughout.
-    pub(crate) fn words_from(&self, first: usize) -> impl Iterator<Item = u64> {
-        self.table.buckets()[first..].iter().map(read)
-    }
-
-    /// Exact, as only the gate's holder makes twins.
-    fn twins(&self) -> u64 {
-        self.table.counts().twin_count()
-    }
-
-    pub(crate) fn copy(&self) -> Result<Table<C>, OutOfMemory> {
-        let mut copy = Table::new(*self.table.codec(), *self.table.geometry())?;
-        let mut counts = Counts::default();
-        for first in (0..copy.buckets().len()).step_by(512) {
-            let words = Vec::from_iter(self.words_from(first).take(512).map(u64::to_le_bytes));
-            copy.restore(first, &words);
-            counts += copy.counts_in(words.into_iter().map(u64::from_le_bytes));
-        }
-        copy.counters().add(counts.with_twins(self.twins()));
-        Ok(copy)
-    }
-
     pub(crate) fn clear(&self) {
         let table = self.table;
         // Skipping empty buckets leaves untouched pages untouched.
         let empty = |bucket| table.update(bucket, |word| (word != 0).then_some(0));
-        let taken = table.counts_in(table.buckets().iter().filter_map(empty));
-        self.table.counters().add(-Counts {
-            twins: self.twins().cast_signed(),
-            ..taken
-        });
+        table
+            .counters()
+            .cleared(table.amount_in(table.buckets().iter().filter_map(empty)));
     }
 }
 

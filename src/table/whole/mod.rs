@@ -2,5 +2,8 @@
 
 mod freeze;
 mod merge;
+mod snapshot;
 
-pub(crate) use self::freeze::{Exclusive, Frozen};
+pub(crate) use self::freeze::Exclusive;
+pub(crate) use self::merge::{Merge, MergeFailure, MergeSource};
+pub(crate) use self::snapshot::Image;

@@ -26,7 +26,8 @@ fn each_family_has_the_documented_layouts() {
 
 #[test]
 fn the_widest_layouts_have_these_many_fingerprints() {
-    let fingerprints = |family| Vec::from_iter(Scheme::widest(family).map(|s| s.fingerprints()));
+    let fingerprints =
+        |family| Vec::from_iter(Scheme::widest(family, false).map(|s| s.fingerprints()));
     let less_empty_and_held = |values: u64| values - 2;
     assert_eq!(
         fingerprints(Family::Plain),
@@ -45,7 +46,7 @@ fn the_widest_layouts_have_these_many_fingerprints() {
 #[test]
 fn the_bits_of_a_compact_fingerprint_count_its_empty_and_held_values() {
     let bits = |slots, width| {
-        Scheme::new(Family::Compact, slots, width)
+        Scheme::new(Family::Compact, slots, width, false)
             .unwrap()
             .layout()
             .fingerprint_bits
