@@ -8,8 +8,12 @@
 //! curl 127.0.0.1:8080/metrics
 //! ```
 //!
-//! Ctrl-C saves the filter for the next start. After a crash it is rebuilt from the store.
+//! The filter is saved every few seconds while requests go on, and each change in between is
+//! logged, so even a crash needs no scan of the store. Ctrl-C or SIGTERM lets the requests in
+//! flight finish, and saves once more.
 
+mod folder;
+mod journal;
 mod metrics;
 mod store;
 
@@ -18,6 +22,9 @@ use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Bytes;
@@ -26,6 +33,7 @@ use axum::http::StatusCode;
 use axum::routing::get;
 use clap::Parser;
 use tokio::net::TcpListener;
+use tokio::sync::oneshot;
 
 use store::Store;
 
@@ -37,7 +45,20 @@ struct Options {
     /// The port to listen on; 0 picks a free one
     #[arg(long, default_value_t = 0)]
     port: u16,
+    /// The pause between two saves of the filter, such as 500ms or 2min
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = pause)]
+    save_every: Duration,
 }
+
+fn pause(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(Duration::ZERO) => Err("it must be above zero".into()),
+        parsed => parsed.map_err(|error| error.to_string()),
+    }
+}
+
+/// How long a shutdown waits for clients that are in the middle of a request.
+const GRACE: Duration = Duration::from_secs(5);
 
 type Reply<T> = Result<T, (StatusCode, String)>;
 
@@ -51,10 +72,24 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> io::Result<()> {
     let store = Arc::new(Store::open(&options.folder)?);
-    let served = serve(Arc::clone(&store), options.port);
+    let served = thread::scope(|scope| {
+        // The saver stops when this sender is dropped.
+        let (_running, stopped) = mpsc::channel::<()>();
+        let store = &store;
+        scope.spawn(move || {
+            while stopped.recv_timeout(options.save_every) == Err(RecvTimeoutError::Timeout) {
+                // The old file and its log are still right, so the service can go on.
+                if let Err(error) = store.save_filter() {
+                    eprintln!("service: cannot save the filter: {error}");
+                }
+            }
+        });
+        serve(Arc::clone(store), options.port)
+    });
     // The runtime has gone, and with it any write whose client had hung up.
-    let store = Arc::into_inner(store).expect("only the runtime shared the store");
-    served.and(store.close())
+    served.and(store.save_filter())?;
+    println!("saved the filter, and stopped");
+    Ok(())
 }
 
 #[tokio::main]
@@ -64,17 +99,48 @@ async fn serve(store: Arc<Store>, port: u16) -> io::Result<()> {
         .route("/metrics", get(metrics::scrape))
         .with_state(store);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+    let stop_signal = watch_stop_signals()?;
     println!("listening on http://{}", listener.local_addr()?);
-    axum::serve(listener, routes)
-        .with_graceful_shutdown(async {
-            tokio::signal::ctrl_c().await.expect("cannot watch Ctrl-C");
-        })
-        .await
+
+    let (stop, stopping) = oneshot::channel::<()>();
+    let server = axum::serve(listener, routes).with_graceful_shutdown(async {
+        stopping.await.ok();
+    });
+    let server = tokio::spawn(server.into_future());
+    stop_signal.await;
+    drop(stop);
+    match tokio::time::timeout(GRACE, server).await {
+        Ok(joined) => joined?,
+        Err(_) => {
+            eprintln!("service: gave up on clients that were still sending");
+            Ok(())
+        }
+    }
+}
+
+/// Catches the signals from now on. The future ends at the first.
+#[cfg(unix)]
+fn watch_stop_signals() -> io::Result<impl Future> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn watch_stop_signals() -> io::Result<impl Future> {
+    Ok(tokio::signal::ctrl_c())
 }
 
 async fn read(State(store): State<Arc<Store>>, Path(id): Path<u64>) -> Reply<Vec<u8>> {
     // A look-up never blocks, so it can run on the async thread.
-    if !store.may_hold(id) {
+    if !store.ids().contains(id) {
         return Err(failure(ErrorKind::NotFound.into()));
     }
     on_disk(move || store.read(id)).await

@@ -11,9 +11,10 @@ use crate::store::Store;
 
 pub async fn scrape(State(store): State<Arc<Store>>) -> impl IntoResponse {
     // `stats` takes no lock and does not scan the table, so every scrape can afford it.
-    let stats = store.filter_stats();
+    let stats = store.ids().stats();
     let page = [
         gauge("filter_keys", stats.len),
+        gauge("filter_stashed_keys", stats.stashed_keys),
         gauge("filter_capacity", stats.capacity),
         gauge("filter_memory_bytes", stats.memory_bytes),
         gauge("filter_load_ratio", stats.load_factor),
@@ -21,6 +22,7 @@ pub async fn scrape(State(store): State<Arc<Store>>) -> impl IntoResponse {
         counter("filter_kicks_total", stats.kicks),
         counter("filter_resizes_total", stats.resizes),
         counter("filter_failed_inserts_total", stats.failed_inserts.total()),
+        counter("filter_saves_total", store.ids().saves()),
         counter("store_reads_total", store.disk_reads()),
     ];
     ([(CONTENT_TYPE, "text/plain; version=0.0.4")], page.concat())
