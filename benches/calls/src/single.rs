@@ -25,6 +25,7 @@ pub fn bench<K: BenchKey>(criterion: &mut Criterion) {
         for kind in Kind::ALL {
             let mut suite = case.suite(criterion, kind.name());
             case.shared_calls(&mut suite, || empty(kind));
+            case.repeats(&mut suite, kind);
             case.count(&mut suite, kind, |filter, keys| {
                 count_true(keys, |key| filter.count(key) == 1)
             });
@@ -72,6 +73,22 @@ impl<K: BenchKey> Case<'_, K> {
             ("miss", self.workload.misses()),
         ] {
             suite.passes(name, keys.len(), || time(&filter, Call::Contains, keys));
+        }
+    }
+
+    /// Writes of keys that have other copies, which the stash holds.
+    fn repeats(&self, suite: &mut Suite<'_>, kind: Kind) {
+        let keys = &self.workload.present;
+        let twice = kind.holding(keys);
+        twice.insert_many(keys).unwrap();
+        for (name, call) in [
+            ("insert a repeat", Call::Insert),
+            ("remove a repeat", Call::Remove),
+        ] {
+            suite.passes(name, KEYS, || {
+                let filter: &dyn Subject<K> = &twice.clone();
+                filter.time(call, keys, self.threads).elapsed
+            });
         }
     }
 

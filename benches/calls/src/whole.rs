@@ -1,6 +1,7 @@
 //! The calls that take no key: building, statistics, copying, saving and merging.
 
 use std::hint::black_box;
+use std::io::Read;
 
 use criterion::Criterion;
 use cuculus::CuckooFilter;
@@ -49,6 +50,10 @@ fn saving(suite: &mut Suite<'_>, filter: &CuckooFilter) {
     suite.call("write_to", || {
         filter.write_to(black_box(&mut bytes[..])).unwrap()
     });
+    suite.call("snapshot", || filter.snapshot());
+    suite.call("snapshot and read", || {
+        filter.snapshot().read_exact(black_box(&mut bytes)).unwrap()
+    });
     suite.call("read_from", || CuckooFilter::read_from(&bytes[..]).unwrap());
 
     let folder = tempfile::tempdir().unwrap();
@@ -82,6 +87,9 @@ fn changing(suite: &mut Suite<'_>, kind: Kind, keys: &[u64]) {
     bench("clear", &full, keys.len(), &|filter| filter.clear());
     bench("merge", &target, second.len(), &|filter| {
         filter.merge(&source).unwrap()
+    });
+    bench("union", &target, second.len(), &|filter| {
+        filter.union(&source).unwrap()
     });
     // In a fixed filter these two have no work to do.
     if let Kind::Growable = kind {

@@ -109,10 +109,12 @@ pub enum Section {
     Scaling,
     /// Online growth, beside the peers that grow
     Growth,
-    /// Writing, reading and merging
+    /// Writing and reading, against a plain copy
     Storage,
     /// What a slow save costs the writers of a full filter
     Snapshots,
+    /// `merge` and `union`, against inserting the same keys
+    Merge,
     /// The time to build a small filter, and its memory
     Small,
     /// Bits per key against a Bloom filter, and memory budgets

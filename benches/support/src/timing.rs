@@ -32,6 +32,13 @@ pub fn time<T>(work: impl FnOnce() -> T) -> Timed<T> {
     Timed { output, elapsed }
 }
 
+/// The nanoseconds that `work` takes, or its error.
+pub fn nanos_to_succeed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<f64, E> {
+    let timed = time(work);
+    let nanos = timed.nanos_per(1);
+    timed.output.map(|_| nanos)
+}
+
 /// Gives each input a thread, starts them together, and times from the first start to the last end.
 pub fn race<I: Send, T: Send>(
     inputs: impl IntoIterator<Item = I>,

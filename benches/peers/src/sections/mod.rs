@@ -4,6 +4,7 @@ mod batch;
 mod full;
 mod growth;
 mod memory;
+mod merge;
 mod mixed;
 mod probe;
 mod repeats;
@@ -40,6 +41,7 @@ pub fn run<K: BenchKey>(section: Section, options: &Options, score: &mut Score) 
         Section::Growth => growth::run::<K>(options, score),
         Section::Storage => storage::run(options, score),
         Section::Snapshots => snapshots::run(options, score),
+        Section::Merge => merge::run(options, score),
         Section::Small => small::run(options, score),
         Section::Memory => memory::run(options, score),
     }

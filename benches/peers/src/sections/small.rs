@@ -9,7 +9,7 @@ use support::keys::BenchKey;
 use support::markdown::{nanos, percent, rounded};
 use support::target::Score;
 use support::target::Target::AtMost;
-use support::timing::time;
+use support::timing::nanos_to_succeed;
 use support::workload::bits_per_key;
 
 use crate::checks::Checks;
@@ -111,7 +111,6 @@ fn holding(filter: CuckooFilter, keys: &[u64]) -> Fallible<CuckooFilter> {
 
 /// The nanoseconds to make one thing and drop it.
 fn mean<T>(make: impl Fn() -> Fallible<T>) -> Fallible<f64> {
-    let timed = time(|| (0..BUILDS).try_for_each(|_| black_box(make()).map(drop)));
-    let nanos = timed.nanos_per(BUILDS);
-    timed.output.map(|()| nanos)
+    let make_all = || (0..BUILDS).try_for_each(|_| black_box(make()).map(drop));
+    Ok(nanos_to_succeed(make_all)? / BUILDS as f64)
 }

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use support::churn::Churn;
 use support::cli::Fallible;
 use support::keys::BenchKey;
-use support::markdown::{grouped, nanos};
+use support::markdown::{grouped, nanos, rounded};
+use support::subject::Subject;
 use support::target::Score;
 use support::target::Target::{AtLeast, AtMost};
 use support::timing::{Latencies, time};
@@ -102,7 +103,7 @@ fn churn_during(
     Ok(figures)
 }
 
-fn check_memory(filter: &CuckooFilter, _churn: &mut Churn, checks: &mut Checks<'_>) -> Fallible {
+fn check_memory(filter: &CuckooFilter, churn: &mut Churn, checks: &mut Checks<'_>) -> Fallible {
     let idle = heap::measure(|| filter.write_to(io::sink()));
     idle.output?;
     let bytes = |bytes: f64| grouped(bytes as usize);
@@ -112,6 +113,26 @@ fn check_memory(filter: &CuckooFilter, _churn: &mut Churn, checks: &mut Checks<'
         [idle.peak, BUFFER_LIMIT],
         AtMost(1.0),
     );
+
+    // Few buckets are written twice while the calls are a small share of the keys.
+    for keys_per_call in [1000, 100] {
+        let script = churn.script::<u64>(filter.capacity() / keys_per_call, 0);
+        let kicks = filter.stats().kicks;
+        let _unread = filter.snapshot();
+        let writing = heap::measure(|| filter.follow(&script));
+        // A call writes one bucket, and each of its kicks one more.
+        let buckets = script.len() + (filter.stats().kicks - kicks) as usize;
+        let label = format!(
+            "peak extra bytes for each of {} buckets written / limit",
+            grouped(buckets)
+        );
+        checks.ratio(
+            &label,
+            rounded,
+            [writing.peak / buckets as f64, 20.0],
+            AtMost(1.0),
+        );
+    }
     Ok(())
 }
 
