@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench stress -- --help` lists the flags.
 
+mod filter;
 mod key_file;
 mod key_set;
 mod options;
@@ -61,8 +62,8 @@ fn stress(options: &Options) -> Fallible<Report> {
         .with_finish(ProgressFinish::AndClear);
     for scenario in Scenario::ALL {
         let builder = scenario.adapt(builder.clone(), capacity);
-        if let Err(error) = builder.plan() {
-            // Growth needs spare bits, so it cannot keep the lowest rates that a fixed filter can.
+        if let Err(error) = scenario.check(&builder) {
+            // Growth and windows need spare bits, so they cannot keep the lowest rates that a fixed filter can.
             report.skipped.push(format!("{}: {error}", scenario.name()));
             continue;
         }
@@ -72,6 +73,7 @@ fn stress(options: &Options) -> Fallible<Report> {
             let setting = Setting {
                 keys: &keys,
                 builder: &builder,
+                rate: options.rate,
                 threads,
                 duration,
             };

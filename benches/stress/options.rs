@@ -11,7 +11,7 @@ const MOST_CAPACITY: u64 = 20_000_000;
 
 /// Threads share one filter under load, and check all the while that it loses no key.
 ///
-/// Exits with 1 after any false negative, double winner or refusal below capacity,
+/// Exits with 1 after any false negative, double winner, overdue key or refusal below capacity,
 /// and with 2 for bad flags or input.
 #[derive(Parser)]
 #[command(

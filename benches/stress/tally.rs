@@ -14,6 +14,8 @@ pub struct Faults {
     pub double_winners: u64,
     /// No scenario goes past its filter's capacity.
     pub refused_inserts: u64,
+    /// Keys that a window still had after 7/6 of it, in numbers that its rate does not explain.
+    pub overdue_keys: u64,
 }
 
 impl Faults {
@@ -21,6 +23,7 @@ impl Faults {
         self.false_negatives += other.false_negatives;
         self.double_winners += other.double_winners;
         self.refused_inserts += other.refused_inserts;
+        self.overdue_keys += other.overdue_keys;
     }
 
     pub fn any(&self) -> bool {
@@ -32,8 +35,8 @@ impl Display for Faults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{} false negatives, {} double winners, {} refused inserts",
-            self.false_negatives, self.double_winners, self.refused_inserts
+            "{} false negatives, {} double winners, {} refused inserts, {} overdue keys",
+            self.false_negatives, self.double_winners, self.refused_inserts, self.overdue_keys
         )
     }
 }

@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use cuculus::CuckooFilter;
 
+use crate::filter::Filter;
 use crate::key_set::Key;
 use crate::tally::Tally;
 
@@ -35,8 +36,8 @@ impl<'a> Cursor<'a> {
     }
 }
 
-pub struct Worker<'a> {
-    filter: &'a CuckooFilter,
+pub struct Worker<'a, F = CuckooFilter> {
+    filter: &'a F,
     steady: Cursor<'a>,
     absent: Cursor<'a>,
     times_every_call: bool,
@@ -46,10 +47,10 @@ pub struct Worker<'a> {
     pub held: Vec<&'a Key>,
 }
 
-impl<'a> Worker<'a> {
+impl<'a, F: Filter> Worker<'a, F> {
     /// The `steady` keys are in the filter, and nobody will remove them.
     pub fn new(
-        filter: &'a CuckooFilter,
+        filter: &'a F,
         steady: &'a [Key],
         absent: &'a [Key],
         times_every_call: bool,
@@ -94,6 +95,17 @@ impl<'a> Worker<'a> {
         self.tally.look_ups.record(|| self.filter.contains(key))
     }
 
+    /// Whether this call added the key.
+    #[inline]
+    pub fn insert_if_absent(&mut self, key: &Key) -> bool {
+        let result = self.filter.insert_if_absent(key);
+        self.tally.operations += 1;
+        self.tally.faults.refused_inserts += u64::from(result.is_err());
+        result == Ok(true)
+    }
+}
+
+impl<'a> Worker<'a> {
     /// Whether the key was accepted.
     #[inline]
     pub fn insert(&mut self, key: &Key) -> bool {
@@ -106,15 +118,6 @@ impl<'a> Worker<'a> {
         self.tally.operations += 1;
         self.tally.faults.refused_inserts += u64::from(!accepted);
         accepted
-    }
-
-    /// Whether this call added the key.
-    #[inline]
-    pub fn insert_if_absent(&mut self, key: &Key) -> bool {
-        let result = self.filter.insert_if_absent(key);
-        self.tally.operations += 1;
-        self.tally.faults.refused_inserts += u64::from(result.is_err());
-        result == Ok(true)
     }
 
     /// Removes a key that this thread knows to be present.

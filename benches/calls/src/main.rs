@@ -13,6 +13,7 @@ mod batch;
 mod fixture;
 mod single;
 mod whole;
+mod window;
 
 use std::time::Duration;
 
@@ -33,5 +34,6 @@ fn main() {
     batch::bench::<u64>(&mut criterion);
     batch::bench::<Box<str>>(&mut criterion);
     whole::bench(&mut criterion);
+    window::bench(&mut criterion);
     criterion.final_summary();
 }

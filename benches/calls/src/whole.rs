@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 use std::io::Read;
+use std::sync::Arc;
 
 use criterion::Criterion;
 use cuculus::CuckooFilter;
@@ -39,6 +40,8 @@ fn reading(suite: &mut Suite<'_>, filter: &CuckooFilter) {
     suite.call("seed", || black_box(filter).seed());
     suite.call("stats", || black_box(filter).stats());
     suite.call("pin", || black_box(filter).pin());
+    let shared = Arc::new(filter.clone());
+    suite.call("pin_owned", || black_box(&shared).pin_owned());
     suite.call("empty_like", || filter.empty_like().unwrap());
     suite.call("clone", || filter.clone());
     suite.call("try_clone", || filter.try_clone().unwrap());

@@ -54,7 +54,7 @@ pub struct Options {
     #[arg(long, value_parser = count_up_to(100), default_value_t = 3)]
     pub rounds: usize,
 
-    /// The same for the writes of `single` and for `growth` in large tables, which are slow
+    /// The same for the writes of `single` and for `growth` and `windows` in large tables, which are slow
     #[arg(long, value_parser = count_up_to(100), default_value_t = 1)]
     pub large_rounds: usize,
 
@@ -101,6 +101,8 @@ pub enum Section {
     Full,
     /// A skewed stream, beside qfilter and a DashMap of counts
     Repeats,
+    /// A sliding window, beside expiring-atomic-filter, moka and a ring of plain filters
+    Windows,
     /// Look-ups against a bare probe, and compact layouts against plain
     Probe,
     /// Batch calls against the speed of memory

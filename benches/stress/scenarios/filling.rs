@@ -6,7 +6,7 @@ use cuculus::CuckooFilter;
 use support::cli::Fallible;
 use support::timing::{Timed, race, shares};
 
-use super::{Outcome, Setting, settle};
+use super::{Outcome, Setting, count_double_winners, settle};
 use crate::key_set::{Key, KeySet};
 use crate::tally::Tally;
 use crate::worker::Worker;
@@ -37,7 +37,7 @@ pub fn repeat(setting: &Setting<'_>, run: fn(&Pass<'_>) -> Timed<Tally>) -> Fall
             steady,
             rest,
         });
-        Ok(Outcome { work, filter })
+        Ok(Outcome::new(work, filter))
     };
     let deadline = Instant::now() + setting.duration;
     let mut total = pass()?;
@@ -146,14 +146,10 @@ pub fn deduplicate(pass: &Pass<'_>) -> Timed<Tally> {
     // A steady key has been added once already.
     let mut added = vec![false; keys.len()];
     added[..pass.steady.len()].fill(true);
-    let wins = workers.output.iter().flat_map(|worker| &worker.held);
-    let indexes = wins.map(|key| keys.element_offset(key).expect("it is from this slice"));
-    let double_winners = indexes
-        .filter(|&index| std::mem::replace(&mut added[index], true))
-        .count();
+    let double_winners = count_double_winners(keys, &workers.output, &mut added);
 
     let mut work = settle(pass.filter, pass.steady, workers);
-    work.output.faults.double_winners += double_winners as u64;
+    work.output.faults.double_winners += double_winners;
     if work.output.faults.refused_inserts == 0 {
         // Nobody won these, so everybody was told that they were present.
         let unclaimed = keys.iter().zip(added).filter(|(_, added)| !added);

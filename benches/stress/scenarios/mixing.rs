@@ -48,7 +48,7 @@ pub fn run(setting: &Setting<'_>, reads_per_write: Option<usize>) -> Fallible<Ou
         }
     });
     let work = settle(&filter, steady, workers);
-    Ok(Outcome { work, filter })
+    Ok(Outcome::new(work, filter))
 }
 
 /// One thread's keys: those in the filter and those outside it, each with the oldest first.

@@ -2,13 +2,15 @@
 
 mod filling;
 mod mixing;
+mod window;
 
 use std::time::Duration;
 
-use cuculus::{Builder, CuckooFilter};
+use cuculus::{BuildError, Builder, CuckooFilter};
 use support::cli::Fallible;
 use support::timing::Timed;
 
+use crate::filter::Filter;
 use crate::key_set::{Key, KeySet};
 use crate::tally::Tally;
 use crate::worker::Worker;
@@ -26,10 +28,11 @@ pub enum Scenario {
     Deduplication,
     Batches,
     Growth,
+    Window,
 }
 
 impl Scenario {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Fill,
         Self::ReadOnly,
         Self::MostlyReads,
@@ -38,6 +41,7 @@ impl Scenario {
         Self::Deduplication,
         Self::Batches,
         Self::Growth,
+        Self::Window,
     ];
 
     pub fn name(self) -> &'static str {
@@ -50,6 +54,7 @@ impl Scenario {
             Self::Deduplication => "de-duplication",
             Self::Batches => "batches",
             Self::Growth => "growth",
+            Self::Window => "window",
         }
     }
 
@@ -59,7 +64,16 @@ impl Scenario {
             Self::Growth => builder
                 .capacity(GROWTH_START.min(capacity))
                 .max_capacity(capacity),
+            Self::Window => window::adapt(builder, capacity),
             _ => builder,
+        }
+    }
+
+    /// Whether this scenario's filter can have these settings.
+    pub fn check(self, builder: &Builder) -> Result<(), BuildError> {
+        match self {
+            Self::Window => window::build(builder).map(drop),
+            _ => builder.plan().map(drop),
         }
     }
 
@@ -73,6 +87,7 @@ impl Scenario {
             Self::Deduplication => filling::repeat(setting, filling::deduplicate),
             Self::Batches => filling::repeat(setting, filling::batches),
             Self::Growth => filling::repeat(setting, filling::grow),
+            Self::Window => window::run(setting),
         }
     }
 }
@@ -80,6 +95,7 @@ impl Scenario {
 pub struct Setting<'a> {
     pub keys: &'a KeySet,
     pub builder: &'a Builder,
+    pub rate: f64,
     pub threads: usize,
     pub duration: Duration,
 }
@@ -92,12 +108,12 @@ impl<'a> Setting<'a> {
         Ok(filter)
     }
 
-    fn workers(
+    fn workers<F: Filter>(
         &self,
-        filter: &'a CuckooFilter,
+        filter: &'a F,
         steady: &'a [Key],
         times_every_call: bool,
-    ) -> Vec<Worker<'a>> {
+    ) -> Vec<Worker<'a, F>> {
         let worker = |_| Worker::new(filter, steady, &self.keys.absent, times_every_call);
         (0..self.threads).map(worker).collect()
     }
@@ -106,11 +122,31 @@ impl<'a> Setting<'a> {
 pub struct Outcome {
     pub work: Timed<Tally>,
     /// As the last pass left it.
-    pub filter: CuckooFilter,
+    pub filter: Box<dyn Filter>,
+}
+
+impl Outcome {
+    fn new(work: Timed<Tally>, filter: impl Filter + 'static) -> Self {
+        let filter = Box::new(filter);
+        Self { work, filter }
+    }
+}
+
+/// Marks the `keys` that the workers hold as `added`, and counts those that were so already.
+fn count_double_winners<F>(keys: &[Key], workers: &[Worker<'_, F>], added: &mut [bool]) -> u64 {
+    let wins = workers.iter().flat_map(|worker| &worker.held);
+    let indexes = wins.map(|key| keys.element_offset(key).expect("it is from this slice"));
+    indexes
+        .filter(|&index| std::mem::replace(&mut added[index], true))
+        .count() as u64
 }
 
 /// Adds up the workers' tallies, and checks that the filter has every key that it should.
-fn settle(filter: &CuckooFilter, steady: &[Key], workers: Timed<Vec<Worker<'_>>>) -> Timed<Tally> {
+fn settle<F: Filter>(
+    filter: &F,
+    steady: &[Key],
+    workers: Timed<Vec<Worker<'_, F>>>,
+) -> Timed<Tally> {
     let mut tally = Tally::default();
     for worker in &workers.output {
         tally.absorb(&worker.tally);

@@ -9,6 +9,7 @@ use crossbeam_utils::Backoff;
 use hdrhistogram::Histogram;
 
 /// What some work gave, and how long it took.
+#[derive(Default)]
 pub struct Timed<T> {
     /// What the work returned.
     pub output: T,

@@ -13,13 +13,17 @@ pub struct AtomicCuckoo {
     fingerprint_bits: usize,
 }
 
+/// The fingerprint size, of the four on offer, whose rate is nearest to `rate`.
+pub fn fingerprint_bits_for(rate: f64) -> usize {
+    // A look-up compares eight slots.
+    let ideal_bits = (8.0 / rate).log2().round() as usize;
+    let sizes = [32_usize, 16, 8, 4].into_iter();
+    sizes.min_by_key(|bits| bits.abs_diff(ideal_bits)).unwrap()
+}
+
 impl AtomicCuckoo {
-    /// Takes the fingerprint size, of the four on offer, whose rate is nearest to `rate`.
     pub fn new(capacity: usize, rate: f64) -> Self {
-        // A look-up compares eight slots.
-        let ideal_bits = (8.0 / rate).log2().round() as usize;
-        let sizes = [32_usize, 16, 8, 4].into_iter();
-        let fingerprint_bits = sizes.min_by_key(|bits| bits.abs_diff(ideal_bits)).unwrap();
+        let fingerprint_bits = fingerprint_bits_for(rate);
         let filter = CuckooFilterBuilder::default()
             .capacity(slots_for(capacity))
             .fingerprint_size(fingerprint_bits)

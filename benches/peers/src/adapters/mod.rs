@@ -7,3 +7,4 @@ pub mod cuckoo;
 pub mod hasher;
 pub mod quotient;
 pub mod scalable;
+pub mod windows;

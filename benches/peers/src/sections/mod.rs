@@ -13,6 +13,7 @@ mod single;
 mod small;
 mod snapshots;
 mod storage;
+mod windows;
 
 use std::ops::Range;
 
@@ -35,6 +36,7 @@ pub fn run<K: BenchKey>(section: Section, options: &Options, score: &mut Score) 
         Section::Mixed => mixed::run::<K>(options, score),
         Section::Full => full::run::<K>(options, score),
         Section::Repeats => repeats::run::<K>(options, score),
+        Section::Windows => windows::run::<K>(options, score),
         Section::Probe => probe::run::<K>(options, score),
         Section::Batch => batch::run::<K>(options, score),
         Section::Scaling => scaling::run::<K>(options, score),
