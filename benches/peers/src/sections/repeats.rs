@@ -20,10 +20,10 @@ use crate::heap;
 use crate::options::Options;
 use crate::rounds::{by_figure, interleave};
 
-const SIZES: [usize; 2] = [123_000, 8_000_000];
+const SIZES: [usize; 2] = [60_000, 8_000_000];
 const DASHMAP: Column = Column::peer("DashMap");
 /// qfilter keeps a key's copies side by side, so its time grows with the square of the stream.
-const MOST_FOR_QFILTER: usize = 250_000;
+const MOST_FOR_QFILTER: usize = 100_000;
 
 pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
     println!(
@@ -95,6 +95,9 @@ impl<K: BenchKey> Stream<K> {
             let [hit, miss] = self.workload.time_one_pass(threads, look_up);
             let removes = filter.time(Call::Remove, keys, threads);
             let failed = 2 * keys.len() - inserts.output - removes.output;
+            if column.is_ours() && failed > 0 {
+                return Err(format!("{failed} writes of the stream failed within capacity").into());
+            }
             let [insert, remove] = [inserts, removes].map(|timed| timed.nanos_per(keys.len()));
             Ok([insert, hit, miss, remove, failed as f64])
         })?;
