@@ -1,0 +1,136 @@
+//! The crate's two kinds of filter, behind one set of calls.
+
+use std::time::{Duration, SystemTime};
+
+use cuculus::{BuildError, CuckooFilter, Family, InsertError, Snapshot, Stats, WindowFilter};
+use smallvec::{SmallVec, smallvec};
+
+use crate::ffi::Arg;
+
+pub enum Filter {
+    Plain(CuckooFilter),
+    /// Its clock is manual, and holds the Unix time of the last write on the primary.
+    Window(WindowFilter),
+}
+
+/// Evaluates the same expression for either kind.
+macro_rules! either {
+    ($self:expr, $filter:ident => $body:expr) => {
+        match $self {
+            Filter::Plain($filter) => $body,
+            Filter::Window($filter) => $body,
+        }
+    };
+}
+
+/// What an add does with an item that may be present.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Adds another copy, or renews it in a window filter.
+    Always,
+    IfAbsent,
+}
+
+/// Whether an item was added, or why it was refused.
+pub type Outcome = Result<bool, InsertError>;
+
+/// One for each item. A command with a single item allocates nothing.
+pub type Each<T> = SmallVec<[T; 2]>;
+
+impl Filter {
+    /// The Unix time, for a filter that needs it. It moves in milliseconds, so that most writes in a
+    /// busy filter have no new time to replicate, and is rounded up, so that no item leaves early.
+    #[inline]
+    pub fn now(&self) -> Duration {
+        match self {
+            Self::Plain(_) => Duration::ZERO,
+            Self::Window(_) => {
+                let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+                Duration::from_millis(now.as_millis() as u64 + 1)
+            }
+        }
+    }
+
+    /// Whether an add at `now` would move a window's clock.
+    #[inline]
+    pub fn is_behind(&self, now: Duration) -> bool {
+        matches!(self, Self::Window(filter) if filter.time() < now)
+    }
+
+    pub fn is_window(&self) -> bool {
+        matches!(self, Self::Window(_))
+    }
+
+    pub fn grows(&self) -> bool {
+        self.stats().layout.family == Family::Tailed
+    }
+
+    /// Changes nothing, not even a window's clock, so reads need no replication.
+    #[inline]
+    pub fn contains(&self, item: Arg<'_>, now: Duration) -> bool {
+        match self {
+            Self::Plain(filter) => filter.contains(&item),
+            Self::Window(filter) => filter.contains_at(&item, now),
+        }
+    }
+
+    #[inline]
+    pub fn contains_each(&self, items: &[Arg<'_>], now: Duration) -> Each<bool> {
+        match (self, items) {
+            (_, &[item]) => smallvec![self.contains(item, now)],
+            (Self::Plain(filter), _) => filter.contains_many(items).into(),
+            (Self::Window(filter), _) => filter.contains_many_at(items, now).into(),
+        }
+    }
+
+    pub fn count(&self, item: Arg<'_>) -> usize {
+        match self {
+            Self::Plain(filter) => filter.count(&item),
+            Self::Window(_) => self.contains(item, self.now()).into(),
+        }
+    }
+
+    /// Equal calls on equal filters leave equal bytes.
+    #[inline]
+    pub fn add(&self, mode: Mode, items: &[Arg<'_>], now: Duration) -> Each<Outcome> {
+        if let Self::Window(filter) = self {
+            filter.advance_to(now);
+        }
+        either!(self, filter => match (mode, items) {
+            (Mode::Always, [item]) => smallvec![filter.insert(item).map(|()| true)],
+            (Mode::IfAbsent, [item]) => smallvec![filter.insert_if_absent(item)],
+            (Mode::IfAbsent, _) => filter.insert_many_if_absent(items).into(),
+            (Mode::Always, _) => {
+                let mut outcomes: Each<Outcome> = smallvec![Ok(true); items.len()];
+                if let Err(error) = filter.insert_many(items) {
+                    for &(index, cause) in error.refused() {
+                        outcomes[index] = Err(cause);
+                    }
+                }
+                outcomes
+            }
+        })
+    }
+
+    pub fn compact(&mut self) {
+        match self {
+            Self::Plain(filter) => filter.shrink_to_fit(),
+            Self::Window(filter) => filter.sweep(),
+        }
+    }
+
+    pub fn stats(&self) -> Stats {
+        either!(self, filter => filter.stats())
+    }
+
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        either!(self, filter => filter.snapshot())
+    }
+
+    pub fn try_clone(&self) -> Result<Self, BuildError> {
+        match self {
+            Self::Plain(filter) => filter.try_clone().map(Self::Plain),
+            Self::Window(filter) => filter.try_clone().map(Self::Window),
+        }
+    }
+}
