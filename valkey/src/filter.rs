@@ -93,9 +93,22 @@ impl Filter {
     /// Equal calls on equal filters leave equal bytes.
     #[inline]
     pub fn add(&self, mode: Mode, items: &[Arg<'_>], now: Duration) -> Each<Outcome> {
-        if let Self::Window(filter) = self {
-            filter.advance_to(now);
+        let Self::Window(filter) = self else {
+            return self.insert(mode, items);
+        };
+        filter.advance_to(now);
+        let capacity = filter.capacity();
+        let outcomes = self.insert(mode, items);
+        if filter.capacity() != capacity {
+            // A resize holds up the sweep. A snapshot finishes it, so take one now: any later one
+            // would happen on one server alone, and its sweep would then run ahead of the others'.
+            drop(filter.snapshot());
         }
+        outcomes
+    }
+
+    #[inline]
+    fn insert(&self, mode: Mode, items: &[Arg<'_>]) -> Each<Outcome> {
         either!(self, filter => match (mode, items) {
             (Mode::Always, [item]) => smallvec![filter.insert(item).map(|()| true)],
             (Mode::IfAbsent, [item]) => smallvec![filter.insert_if_absent(item)],

@@ -105,3 +105,18 @@ def test_the_end_of_time(server):
     server("CF.ADD", "w", "b")
     server("DEBUG", "RELOAD")
     assert server("TYPE", "w") == b"cuculusCF"
+
+
+def test_a_read_during_growth_changes_no_byte(server):
+    """Otherwise a save on a primary would set it apart from its replicas."""
+    for seed in range(20):
+        pipeline = server.client.pipeline(transaction=False).delete("read", "unread")
+        for key in ["read", "unread"]:
+            pipeline.execute_command("CF.RESERVE", key, 4, "WINDOW", 30, "SEED", seed)
+            for now in range(150):
+                batch = items(1 + now // 15, now)
+                pipeline.execute_command("CF.APPLY", key, "ADD", now, "-", "1" * len(batch), *batch)
+                if key == "read":
+                    pipeline.dump(key)
+        pipeline.execute()
+        assert server("DUMP", "read") == server("DUMP", "unread"), seed
