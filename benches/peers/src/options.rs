@@ -101,8 +101,6 @@ pub enum Section {
     Full,
     /// A skewed stream, beside qfilter and a DashMap of counts
     Repeats,
-    /// A sliding window, beside expiring-atomic-filter, moka and a ring of plain filters
-    Windows,
     /// Look-ups against a bare probe, and compact layouts against plain
     Probe,
     /// Batch calls against the speed of memory
@@ -121,6 +119,8 @@ pub enum Section {
     Small,
     /// Bits per key against a Bloom filter, and memory budgets
     Memory,
+    /// A sliding window, beside expiring-atomic-filter, moka and a ring of plain filters
+    Windows,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -32,6 +32,11 @@ trait Remember<K>: Send + Sync {
     /// Adds the key unless it seems present, in any generation.
     fn add(&self, key: &K) -> bool;
     fn has(&self, key: &K) -> bool;
+
+    /// Adds a key that is known to be new, in the quickest way.
+    fn put(&self, key: &K) -> bool {
+        self.add(key)
+    }
 }
 
 /// Lets the timed loops drive a window filter.
@@ -44,8 +49,8 @@ impl<K, W: Remember<K>> Adapter<K> for Windowed<W> {
 }
 
 impl<K, W: Remember<K>> Calls<K> for &Windowed<W> {
-    fn insert(&mut self, _: &K) -> bool {
-        unreachable!("a window is timed with `insert_if_absent`")
+    fn insert(&mut self, key: &K) -> bool {
+        self.0.put(key)
     }
 
     #[inline(always)]
@@ -115,6 +120,10 @@ impl<K: Key> Remember<K> for Ring {
             && self.0[0].insert_if_absent(key) == Ok(true)
     }
 
+    fn put(&self, key: &K) -> bool {
+        self.0[0].insert(key).is_ok()
+    }
+
     #[inline(always)]
     fn has(&self, key: &K) -> bool {
         self.0.iter().any(|part| part.contains(key))
@@ -144,7 +153,12 @@ impl<K: Hash> Remember<K> for Expiring {
     #[inline(always)]
     fn add(&self, key: &K) -> bool {
         // `insert_unique` looks in the newest generation only.
-        !self.contains(key) && self.insert(key).is_ok()
+        !self.contains(key) && self.put(key)
+    }
+
+    #[inline(always)]
+    fn put(&self, key: &K) -> bool {
+        self.insert(key).is_ok()
     }
 
     #[inline(always)]

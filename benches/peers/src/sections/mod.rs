@@ -36,7 +36,6 @@ pub fn run<K: BenchKey>(section: Section, options: &Options, score: &mut Score) 
         Section::Mixed => mixed::run::<K>(options, score),
         Section::Full => full::run::<K>(options, score),
         Section::Repeats => repeats::run::<K>(options, score),
-        Section::Windows => windows::run::<K>(options, score),
         Section::Probe => probe::run::<K>(options, score),
         Section::Batch => batch::run::<K>(options, score),
         Section::Scaling => scaling::run::<K>(options, score),
@@ -46,6 +45,7 @@ pub fn run<K: BenchKey>(section: Section, options: &Options, score: &mut Score) 
         Section::Merge => merge::run(options, score),
         Section::Small => small::run(options, score),
         Section::Memory => memory::run(options, score),
+        Section::Windows => windows::run::<K>(options, score),
     }
 }
 

@@ -34,7 +34,8 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
          The steady state: a sixth of a window's keys come in each generation, and seven \
          generations are held. An add takes a new key unless it seems present, and includes the \
          clean-up; only moka, whose clock cannot be moved, has its old keys taken out for free. \
-         cuculus has a manual clock; the `calls` benchmark times it with a real one. The ring is \
+         cuculus has a manual clock; the `calls` benchmark times it with a real one. A false \
+         positive is not added, and may then be forgotten early. The ring is \
          of our plain filters. Bits are from the heap, for each key of one window. From {} keys \
          there are {} round(s).",
         grouped(LARGE),
@@ -53,6 +54,10 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
             table.print(score);
         }
         check_memory(size, score)?;
+        if size >= LARGE {
+            // moka takes longer to free its keys than all the timings do. This section is the last.
+            std::mem::forget(streams);
+        }
     }
     Ok(())
 }
@@ -80,7 +85,7 @@ impl<K: BenchKey> Stream<K> {
                 generations: 0,
                 heap_bytes: 0,
             };
-            stream.add_generations(LIVE, 1);
+            stream.add_generations(Call::Insert, LIVE, 1);
             Fallible::Ok(stream)
         });
         let heap_bytes = usage.kept as usize;
@@ -96,7 +101,7 @@ impl<K: BenchKey> Stream<K> {
     }
 
     /// The nanoseconds for an add, and the share of adds that did not take their key.
-    fn add_generations(&mut self, count: usize, threads: usize) -> [f64; 2] {
+    fn add_generations(&mut self, call: Call, count: usize, threads: usize) -> [f64; 2] {
         let (mut elapsed, mut added) = (Duration::ZERO, 0);
         for _ in 0..count {
             let expired = self
@@ -105,11 +110,7 @@ impl<K: BenchKey> Stream<K> {
                 .map(|old| self.keys_of(old));
             elapsed += self.filter.turn(&expired.unwrap_or_default());
             let filter: &dyn Subject<K> = &*self.filter;
-            let adds = filter.time(
-                Call::InsertIfAbsent,
-                &self.keys_of(self.generations),
-                threads,
-            );
+            let adds = filter.time(call, &self.keys_of(self.generations), threads);
             elapsed += adds.elapsed;
             added += adds.output;
             self.generations += 1;
@@ -140,11 +141,12 @@ fn compare<K: BenchKey>(
     let results = interleave(options.rounds_at(size), &indexes, |&index, _| {
         let stream = &mut streams[index];
         let generations = (ADDS_PER_ROUND / stream.keys_per_generation).clamp(1, 100);
-        let [add, not_taken] = stream.add_generations(generations, threads);
+        let [add, not_taken] = stream.add_generations(Call::InsertIfAbsent, generations, threads);
         let (workload, filter) = (stream.look_ups(), &*stream.filter);
         let look_up = |keys: &[K]| filter.run(Call::Contains, keys);
         let [hit, miss] = workload.time_look_ups(threads, look_up);
-        let found = look_up(&workload.hits) as f64 / workload.hits.len() as f64;
+        let sample = &workload.hits[..workload.hits.len().min(LOOK_UPS / 8)];
+        let found = look_up(sample) as f64 / sample.len() as f64;
         Ok([add, hit, miss, not_taken, 1.0 - found])
     })?;
     let [adds, hits, misses, not_taken, not_found] = by_figure(&results);
@@ -156,7 +158,6 @@ fn compare<K: BenchKey>(
     let ring = Rival::BestOf(&[RING]);
     table.times("add", adds, ring, AtLeast(2.0).when(size >= LARGE));
     table.times("miss", misses, ring, AtLeast(4.0));
-    // Both are false positives, unless a filter has lost its steady state.
     table.facts("new keys not added", percent, not_taken);
     table.facts("hits not found", percent, not_found);
     let bits = streams
