@@ -3,8 +3,9 @@
 use std::iter::repeat_with;
 
 use super::{compact_codecs, seeded, table, tailed_4x16, tailed_codecs};
-use crate::bucket::{Codec, Pair, Plain, Side, Tag};
+use crate::bucket::{Codec, Doubles, Pair, Plain, Side, Tag};
 use crate::key::KeyHash;
+use crate::stash::{Budget, Stash};
 use crate::table::{Call, Contains, Fixed, Locate, StoredEntry, Table};
 
 /// Odd, even and powers of two, as a growable table treats the low zero bits apart.
@@ -87,7 +88,8 @@ fn a_split_sends_an_entry_to_where_its_key_is_looked_for() {
                     let [parent, child] = [old, new].map(|table| buckets_of(hash, table).get(side));
                     assert_eq!(child / 2, parent);
 
-                    let children = codec.split(word, |tag| new.swaps_children(side, tag));
+                    let children =
+                        codec.split(word, |entry| new.swaps_children(side, codec.tag(entry)));
                     word = children[child % 2];
                     let (left, right) = (word, 0);
                     assert!(codec.matches(Pair { left, right }, hash.place(new).entry));
@@ -113,5 +115,6 @@ fn a_class_named_zero_is_not_in_flight_in_an_unlocked_stripe() {
         (place.tag, table.index_of(place.buckets.left)),
         (Tag(1 << 31), 0)
     );
-    assert!(!Contains.slow_path(&Fixed::new(table), hash));
+    let stash = Stash::new(table.codec().tags(), 1, Budget::new(0, 0));
+    assert!(!Contains.slow_path(&Fixed { table, stash }, hash));
 }

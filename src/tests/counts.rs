@@ -1,35 +1,43 @@
 //! The counts that a table keeps, and what depends on their exact values.
 
 use super::{table, tailed_4x16};
-
 use crate::error::FailedInserts;
+use crate::table::{Amount, Counters, Counts, Geometry};
 
-use crate::table::{Counts, Geometry};
-
-fn counts(entries: i64, twins: i64, weight: i64) -> Counts {
-    Counts {
-        entries,
-        twins,
-        weight,
-    }
+fn amount(entries: u64, weight: u64) -> Amount {
+    Amount { entries, weight }
 }
 
 #[test]
-fn counts_add_and_negate_field_by_field() {
-    let mut sum = counts(10, 3, 100);
-    sum += -counts(4, 1, 30);
-    assert_eq!(sum, counts(6, 2, 70));
-    assert_eq!([sum.used_slots(), sum.twin_count(), sum.len()], [6, 2, 4]);
+fn twins_and_duplicates_are_entries_but_no_further_keys() {
+    let counters = Counters::new(2);
+    counters.added(amount(10, 100));
+    counters.removed(amount(4, 30));
+    counters.call_twins(2);
+    counters.add_twins(3);
+    counters.add_duplicates(1);
+    let counts = counters.at_least();
+    assert_eq!((counts.entries, counts.twins, counts.weight), (9, 5, 70));
+    assert_eq!((counts.len(), counts.distinct_keys()), (4, 3));
 }
 
 #[test]
 fn counts_that_races_have_left_negative_read_as_zero() {
-    let early = counts(-2, -1, 0);
-    assert_eq!(
-        [early.used_slots(), early.twin_count(), early.len()],
-        [0; 3]
-    );
-    assert_eq!(counts(2, 0, 0).with_twins(5), counts(2, 2, 0));
+    let counters = Counters::new(2);
+    counters.removed(amount(2, 5));
+    counters.add_duplicates(-1);
+    assert_eq!(counters.at_least(), Counts::default());
+}
+
+#[test]
+fn the_upper_count_has_what_came_meanwhile_and_what_went() {
+    let counters = Counters::new(2);
+    counters.added(amount(5, 0));
+    let (counts, ()) = counters.at_most(|| {
+        counters.added(amount(2, 0));
+        counters.removed(amount(4, 0));
+    });
+    assert_eq!((counts.len(), counters.at_least().len()), (7, 3));
 }
 
 #[test]
@@ -41,9 +49,10 @@ fn a_successor_keeps_the_count_whether_or_not_it_gains_shards() {
     };
     let (near, far) = (successor(2), successor(1 << 12));
     // A thread with an old view still adds to the old table's counters.
-    first.counters().add(counts(5, 2, 9));
-    assert_eq!(near.counts(), counts(5, 2, 9));
-    assert_eq!(far.counts(), counts(5, 2, 9));
+    first.counters().added(amount(5, 9));
+    first.counters().call_twins(2);
+    assert_eq!(first.counts().len(), 3);
+    assert_eq!([near.counts(), far.counts()], [first.counts(); 2]);
 }
 
 #[test]

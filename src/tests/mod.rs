@@ -44,7 +44,8 @@ fn table<C: Codec>(codec: C, half: u64) -> Table<C> {
     let geometry = Geometry {
         half,
         capacity: 2 * half * u64::from(codec.lanes().count()),
-        crowded_below: 0,
+        max_duplicates: 0,
+        max_matches: 1,
         unit_weight: 1,
         max_kicks: MAX_KICKS,
     };

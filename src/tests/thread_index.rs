@@ -6,7 +6,7 @@ use std::sync::{Barrier, Mutex};
 use std::thread;
 
 use crate::sync::{OWNED_INDEXES, assign_thread_index, thread_index};
-use crate::table::{Counters, Counts};
+use crate::table::{Amount, Counters};
 
 /// Indexes belong to the process, so a test that takes them all must not run beside another of these.
 static ALONE: Mutex<()> = Mutex::new(());
@@ -69,14 +69,16 @@ fn a_thread_that_exits_gives_its_index_back() {
 fn counters_count_every_thread_whether_or_not_it_has_a_shard() {
     let _alone = ALONE.lock();
     let (threads, rounds) = (OWNED_INDEXES + 40, 10);
-    let times = |count: i64| Counts {
-        entries: 3 * count,
-        twins: count,
-        weight: -7 * count,
-    };
+    let amount = |entries, weight| Amount { entries, weight };
     for buckets in [2, 1 << 30] {
         let counters = Counters::new(buckets);
-        in_a_crowd(threads, || (0..rounds).for_each(|_| counters.add(times(1))));
-        assert_eq!(counters.counts(), times(threads as i64 * rounds));
+        in_a_crowd(threads, || {
+            for _ in 0..rounds {
+                counters.added(amount(3, 7));
+                counters.removed(amount(1, 2));
+            }
+        });
+        let (counts, times) = (counters.at_least(), threads as u64 * rounds);
+        assert_eq!((counts.entries, counts.weight), (2 * times, 5 * times));
     }
 }

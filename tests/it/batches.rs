@@ -3,6 +3,7 @@
 use cuculus::InsertError;
 
 use crate::support::calls::{Caller, Style};
+use crate::support::layouts::without_stash;
 use crate::support::*;
 
 #[test]
@@ -44,7 +45,7 @@ fn an_overfull_batch_reports_exactly_the_keys_that_it_left_out() {
 
 #[test]
 fn a_batch_goes_on_past_a_refused_key() {
-    let filter = build(layouts::explicit(4, 16).capacity(1_000));
+    let filter = build(without_stash(layouts::explicit(4, 16).capacity(1_000)));
     let mut keys = vec!["hot"; 10];
     keys.push("cold");
     let error = filter.insert_many(&keys).unwrap_err();
@@ -95,7 +96,7 @@ fn a_refusal_late_in_a_long_batch_has_its_own_index() {
     let mut keys = Vec::from_iter(1..20_000);
     keys.push(0);
     for &style in Style::ALL {
-        let filter = build(layouts::explicit(4, 16).capacity(40_000));
+        let filter = build(without_stash(layouts::explicit(4, 16).capacity(40_000)));
         insert_all(&filter, [0; 8]);
         let accepted = Caller::new(&filter, style).offer(&keys);
         assert!(accepted.into_iter().eq(1..20_000), "{style:?}");

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use allocation_counter::measure;
 use cuculus::{CuckooFilter, LoadError};
 
+use crate::support::heap::measure;
 use crate::support::*;
 
 fn small_files() -> [Vec<u8>; 3] {
@@ -19,7 +19,7 @@ fn small_files() -> [Vec<u8>; 3] {
 fn rejection(file: &[u8]) -> LoadError {
     let mut outcome = None;
     let used = measure(|| outcome = Some(CuckooFilter::read_from(file)));
-    assert!(used.bytes_max < MIB as u64);
+    assert!(used.peak < MIB);
     outcome.unwrap().unwrap_err()
 }
 

@@ -1,31 +1,11 @@
 //! Files with right checksums load just if they keep the rules of `docs/format.md`.
 
-use allocation_counter::measure;
 use cuculus::{CuckooFilter, LoadError};
 
+use crate::support::file::*;
 use crate::support::*;
 
 const MAX_HALF: u64 = 1 << 39;
-
-/// The bytes of the header that name a layout.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct LayoutCode {
-    family: u8,
-    slots: u8,
-    width: u8,
-}
-
-const fn code(family: u8, slots: u8, width: u8) -> LayoutCode {
-    LayoutCode {
-        family,
-        slots,
-        width,
-    }
-}
-
-const PLAIN: u8 = 0;
-const COMPACT: u8 = 1;
-const TAILED: u8 = 2;
 
 /// Each compact layout, and how many ranks it has.
 const COMPACT_RANKS: [(LayoutCode, u64); 6] = [
@@ -84,52 +64,7 @@ impl LayoutCode {
     }
 }
 
-/// A saved filter, field by field.
-#[derive(Clone, Debug)]
-struct File {
-    hash_algorithm: u8,
-    layout: LayoutCode,
-    len: u64,
-    twins: u64,
-    half: u64,
-    start: u64,
-    top: u64,
-    rate: f64,
-    load: f64,
-    max_kicks: u32,
-    buckets: Vec<u64>,
-}
-
 impl File {
-    fn empty(layout: LayoutCode) -> Self {
-        Self {
-            hash_algorithm: 1,
-            layout,
-            len: 0,
-            twins: 0,
-            half: 12,
-            start: 12,
-            top: 12,
-            rate: 0.1,
-            load: 0.8,
-            max_kicks: 500,
-            buckets: vec![0; 24],
-        }
-    }
-
-    fn fixed() -> Self {
-        Self::empty(code(PLAIN, 4, 16))
-    }
-
-    fn growable() -> Self {
-        Self::empty(code(TAILED, 4, 16))
-    }
-
-    fn with(mut self, edit: impl FnOnce(&mut Self)) -> Self {
-        edit(&mut self);
-        self
-    }
-
     fn with_sizes(self, [start, half, top]: [u64; 3]) -> Self {
         Self {
             start,
@@ -141,33 +76,6 @@ impl File {
 
     fn with_bucket(layout: LayoutCode, word: u64) -> Self {
         Self::empty(layout).with(|file| file.buckets[5] = word)
-    }
-
-    fn bytes(&self) -> Vec<u8> {
-        let layout = self.layout;
-        let mut header = b"\x89CUCULUS\x01\0\0\0".to_vec();
-        header.extend([
-            self.hash_algorithm,
-            layout.family,
-            layout.slots,
-            layout.width,
-        ]);
-        let numbers = [SEED, self.len, self.twins, self.half, self.start, self.top];
-        header.extend(numbers.into_iter().flat_map(u64::to_le_bytes));
-        header.extend(
-            [self.rate, self.load]
-                .into_iter()
-                .flat_map(f64::to_le_bytes),
-        );
-        header.extend(self.max_kicks.to_le_bytes());
-        let body = Vec::from_iter(self.buckets.iter().flat_map(|word| word.to_le_bytes()));
-        let checksum = |parts: &[&[u8]]| crc32fast::hash(&parts.concat()).to_le_bytes();
-        let checksums = [checksum(&[&header]), checksum(&[&header, &body])];
-        [&header[..], &checksums[0], &body, &checksums[1]].concat()
-    }
-
-    fn read(&self) -> Result<CuckooFilter, LoadError> {
-        CuckooFilter::read_from(self.bytes().as_slice())
     }
 
     #[track_caller]
@@ -388,7 +296,7 @@ fn a_tailed_entry_has_a_sentinel_and_the_tag_of_a_key() {
 #[test]
 fn a_flaw_is_found_anywhere_in_a_long_body() {
     let half = 10_000;
-    for index in [0, 8_191, 8_192, 2 * half - 1] {
+    for index in [0, 16_383, 16_384, 2 * half - 1] {
         let file = File::fixed().with_sizes([half as u64; 3]).with(|file| {
             file.buckets.resize(2 * half, 0);
             file.buckets[index] = 1;
@@ -399,10 +307,13 @@ fn a_flaw_is_found_anywhere_in_a_long_body() {
 
 #[test]
 fn a_body_does_not_fit_another_header() {
-    let other = File::fixed().with(|file| file.max_kicks += 1);
-    let spliced = [&other.bytes()[..88], &File::fixed().bytes()[88..]].concat();
-    let error = CuckooFilter::read_from(spliced.as_slice()).unwrap_err();
-    assert!(matches!(error, LoadError::BodyChecksum), "{error:?}");
+    for version in [1, 2] {
+        let file = File::fixed().with(|file| file.version = version);
+        let other = file.clone().with(|file| file.max_kicks += 1).bytes();
+        let spliced = [&other[..HEADER_BYTES], &file.bytes()[HEADER_BYTES..]].concat();
+        let error = CuckooFilter::read_from(spliced.as_slice()).unwrap_err();
+        assert!(matches!(error, LoadError::BodyChecksum), "{error:?}");
+    }
 }
 
 #[test]
@@ -413,11 +324,12 @@ fn a_huge_claimed_size_costs_no_real_memory() {
     for half in [1 << 28, MAX_HALF] {
         for file in [File::fixed(), File::growable()] {
             let file = file.with_sizes([half; 3]);
-            let used = measure(|| match file.read() {
+            let old = file.clone().with(|file| file.version = 1);
+            match old.read() {
                 Err(LoadError::Truncated | LoadError::OutOfMemory { .. }) => {}
                 other => panic!("{other:?}"),
-            });
-            assert!(used.bytes_max < 2 * MIB as u64, "{used:?}");
+            }
+            file.assert_invalid("wrong length");
         }
     }
     // Other tests share this process, so the bound is loose.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use cuculus::{Builder, CuckooFilter, Key};
 
+use crate::support::file::File;
 use crate::support::layouts::explicit;
 use crate::support::*;
 
@@ -12,6 +13,7 @@ use crate::support::*;
 struct Golden {
     bytes: &'static [u8],
     layout: &'static str,
+    /// What the release that saved it promised.
     capacity: usize,
     numbers: Range<u64>,
     /// What the filter was built with.
@@ -91,15 +93,6 @@ impl Golden {
     }
 }
 
-/// The offsets of some fields of a saved filter.
-const TWINS: usize = 32;
-const HALF: usize = 40;
-const BUCKETS: usize = 88;
-
-fn word_at(bytes: &[u8], offset: usize) -> u64 {
-    u64::from_le_bytes(*bytes[offset..].first_chunk().unwrap())
-}
-
 #[test]
 fn a_golden_file_finds_and_removes_every_key() {
     for golden in golden_files() {
@@ -108,13 +101,15 @@ fn a_golden_file_finds_and_removes_every_key() {
 }
 
 #[test]
-fn a_golden_file_keeps_its_settings_and_saves_to_the_same_bytes() {
+fn a_golden_file_keeps_its_settings_and_saves_the_same_fields() {
     for golden in golden_files() {
         let filter = golden.load();
         assert_eq!(filter.stats().layout.to_string(), golden.layout);
         assert_eq!(filter.seed(), SEED);
-        assert_eq!(filter.capacity(), golden.capacity, "{filter:?}");
-        assert!(to_bytes(&filter) == golden.bytes, "{filter:?}");
+        assert!(filter.capacity() >= golden.capacity, "{filter:?}");
+        let [old, new] = [golden.bytes, &to_bytes(&filter)].map(File::parse);
+        let upgraded = old.with(|file| (file.version, file.duplicates) = (2, new.duplicates));
+        assert!(new == upgraded, "{filter:?}");
     }
 }
 
@@ -122,7 +117,11 @@ fn a_golden_file_keeps_its_settings_and_saves_to_the_same_bytes() {
 fn a_growable_golden_file_keeps_its_keys_as_it_grows_and_shrinks() {
     let mut files = golden_files();
     files.retain(|golden| golden.layout.starts_with("tailed"));
-    assert!(files.iter().any(|golden| word_at(golden.bytes, TWINS) > 0));
+    assert!(
+        files
+            .iter()
+            .any(|golden| File::parse(golden.bytes).twins > 0)
+    );
     for golden in files {
         let mut filter = golden.load();
         let more = group(1, 4 * golden.capacity);
@@ -162,15 +161,15 @@ fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
 fn assert_hash(seed: u64, key: impl Key, hash: u64) {
     let filter = build(explicit(2, 32).capacity(500).seed(seed));
     filter.insert(&key).unwrap();
-    let bytes = to_bytes(&filter);
-    let half = u128::from(word_at(&bytes, HALF));
+    let file = File::parse(&to_bytes(&filter));
+    let half = u128::from(file.half);
 
     let scaled = u128::from(hash) * ((1 << 32) - 2);
     let tag = (scaled >> 64) as u64 + 2;
     let left = (u128::from(scaled as u64) * half) >> 64;
     let offset = (u128::from((tag * tag).wrapping_mul(0x9E37_79B9_7F4A_7C15)) * half) >> 64;
     let buckets = [left, half + (left + offset) % half];
-    let mut words = buckets.map(|index| word_at(&bytes, BUCKETS + 8 * index as usize));
+    let mut words = buckets.map(|index| file.buckets[index as usize]);
     words.sort();
     assert_eq!(words, [0, tag]);
 }

@@ -69,22 +69,19 @@ fn a_filter_grows_with_few_kicks_or_none() {
 #[test]
 fn one_repeated_key_never_drives_growth() {
     let filter = growable(1_000, 0.001);
-    let before = filter.stats();
-    let refusals = Vec::from_iter((0..10_000).filter_map(|_| filter.insert("hot").err()));
-    assert!(refusals.len() > 9_980);
-    assert!(refusals.iter().all(|&e| e == InsertError::TooManyCopies));
-    assert_eq!(filter.stats().memory_bytes, before.memory_bytes);
+    insert_all(&filter, [7; 10_000]);
+    assert_eq!(filter.stats().resizes, 0);
+    assert_eq!(filter.count(&7), 10_000);
 
-    insert_all(&filter, 0..10_000);
-    assert_eq!(filter.count("hot"), 10_000 - refusals.len());
+    insert_all(&filter, group(1, 10_000));
+    assert_drains(&filter, group(1, 10_000).chain([7; 10_000]));
 }
 
 #[test]
-fn a_repeated_key_does_not_grow_a_well_filled_filter() {
+fn a_repeated_key_does_not_grow_a_filter_at_its_capacity() {
     let filter = growable(1_000, 0.001);
-    insert_all(&filter, 0..900);
-    let last = (0..1_000).map(|_| filter.insert("hot")).last();
-    assert_eq!(last, Some(Err(InsertError::TooManyCopies)));
+    insert_all(&filter, group(0, filter.capacity()));
+    insert_all(&filter, [7; 1_000]);
     assert_eq!(filter.stats().resizes, 0);
 }
 

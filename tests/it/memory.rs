@@ -1,48 +1,30 @@
 //! What the filter really takes from the allocator.
-//!
-//! The tables here stay under 2 MiB; larger ones are mapped, and `process` measures those.
 
 use std::hint::black_box;
 use std::io;
 
-use allocation_counter::measure;
 use cuculus::CuckooFilter;
 
+use crate::support::heap::{Heap, measure};
 use crate::support::*;
 
 /// Room for what arc-swap keeps per thread, and for a snapshot or two.
 const BOOKKEEPING: usize = 1_024;
 
-/// Adds up what this thread allocates and frees over several steps.
-#[derive(Default)]
-struct Heap {
-    bytes: i64,
-    peak: i64,
-}
-
 impl Heap {
-    fn track<T>(&mut self, step: impl FnOnce() -> T) -> T {
-        let mut result = None;
-        let used = measure(|| result = Some(step()));
-        self.peak = self.peak.max(self.bytes + used.bytes_max as i64);
-        self.bytes += used.bytes_current;
-        result.unwrap()
-    }
-
     #[track_caller]
     fn assert_is(&self, bytes: usize) {
-        let gap = self.bytes.abs_diff(bytes as i64);
-        assert!(
-            gap <= BOOKKEEPING as u64,
-            "{} bytes, not {bytes}",
-            self.bytes
-        );
+        let gap = self.bytes.abs_diff(bytes as isize);
+        assert!(gap <= BOOKKEEPING, "{} bytes, not {bytes}", self.bytes);
     }
 }
 
 #[test]
 fn single_calls_allocate_nothing_even_to_kick_or_refuse() {
-    for filter in layouts::bounded(2_000).map(build) {
+    for filter in layouts::bounded(2_000)
+        .map(layouts::without_stash)
+        .map(build)
+    {
         // A thread's first call on a growable filter registers it with arc-swap.
         assert!(!filter.contains("warm-up"));
         let used = measure(|| {
@@ -59,7 +41,7 @@ fn single_calls_allocate_nothing_even_to_kick_or_refuse() {
         });
         let stats = filter.stats();
         assert!(stats.kicks > 0 && stats.failed_inserts.total() > 0);
-        assert_eq!(used.count_total, 0);
+        assert_eq!(used.allocations, 0);
     }
 }
 
@@ -68,7 +50,7 @@ fn a_batch_allocates_only_its_answers() {
     let keys = Vec::from_iter(0..10_000);
     for filter in layouts::families(keys.len()).map(build) {
         assert!(!filter.contains("warm-up"));
-        let allocations = |call: &dyn Fn()| measure(call).count_total;
+        let allocations = |call: &dyn Fn()| measure(call).allocations;
         assert_eq!(allocations(&|| filter.insert_many(&keys).unwrap()), 0);
         assert_eq!(allocations(&|| drop(filter.contains_many(&keys))), 1);
         assert_eq!(allocations(&|| drop(filter.remove_many(&keys))), 1);
@@ -83,7 +65,7 @@ fn a_batch_allocates_only_its_answers() {
 fn planning_allocates_no_table() {
     let settings = seeded().capacity(100_000);
     let used = measure(|| assert!(settings.plan().unwrap().memory_bytes > 100_000));
-    assert!(used.bytes_max <= BOOKKEEPING as u64);
+    assert!(used.peak <= BOOKKEEPING);
 }
 
 #[test]
@@ -114,7 +96,7 @@ fn reported_memory_follows_real_memory_through_growth_and_shrinking() {
         heap.track(|| insert_all(&filter, [key]));
         heap.assert_is(filter.stats().memory_bytes);
     }
-    assert!(heap.peak * 2 <= heap.bytes * 3 + 2 * BOOKKEEPING as i64);
+    assert!(heap.peak * 2 <= heap.bytes as usize * 3 + 2 * BOOKKEEPING);
 
     heap.track(|| {
         remove_all(&filter, 1_000..100_000);
@@ -153,7 +135,7 @@ fn reserve_stays_within_the_budget() {
     let settings = seeded().capacity(100).growable().memory_budget(BUDGET);
     let filter = heap.track(|| settings.build().unwrap());
     heap.track(|| filter.reserve(filter.stats().max_capacity).unwrap());
-    assert!(heap.peak as usize <= BUDGET);
+    assert!(heap.peak <= BUDGET);
 }
 
 #[test]
@@ -162,10 +144,10 @@ fn streaming_takes_only_a_small_buffer() {
     for filter in layouts::families(500_000).map(build) {
         insert_all(&filter, 0..1_000);
         let writing = measure(|| filter.write_to(io::sink()).unwrap());
-        assert!(writing.bytes_max as usize <= BUFFER);
+        assert!(writing.peak <= BUFFER);
 
         let bytes = to_bytes(&filter);
         let reading = measure(|| drop(CuckooFilter::read_from(bytes.as_slice()).unwrap()));
-        assert!(reading.bytes_max as usize <= filter.stats().memory_bytes + BUFFER);
+        assert!(reading.peak <= filter.stats().memory_bytes + BUFFER);
     }
 }

@@ -150,7 +150,10 @@ fn too_little_room_is_an_error_that_leaves_the_target_as_it_was() {
 
 #[test]
 fn too_many_copies_fail_a_merge_and_leave_the_target_as_it_was() {
-    for target in layouts::families(1_000).map(build) {
+    for target in layouts::families(1_000)
+        .map(layouts::without_stash)
+        .map(build)
+    {
         let copies = vec![7; 2 * target.stats().layout.bucket_slots as usize];
         insert_all(&target, copies.clone());
         let error = target.merge(&part_of(&target, 0..100)).unwrap_err();

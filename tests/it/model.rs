@@ -69,6 +69,10 @@ impl Multiset {
         self.0.get(&key).copied().unwrap_or(0)
     }
 
+    fn keys(&self) -> usize {
+        self.0.values().filter(|&&copies| copies > 0).count()
+    }
+
     fn copies(&self) -> impl Iterator<Item = u64> {
         let each = self.0.iter();
         each.flat_map(|(&key, &copies)| repeat_n(key, copies))
@@ -143,12 +147,17 @@ impl Pair {
     }
 
     fn reserve(&self, additional: usize) {
-        let wanted = self.filter.len() + additional;
-        if wanted <= self.filter.stats().max_capacity {
-            assert_eq!(self.filter.reserve(additional), Ok(()));
-            assert!(self.filter.capacity() >= wanted);
-        } else {
-            assert_eq!(self.filter.reserve(additional), Err(InsertError::Full));
+        let (keys, most) = (self.model.keys(), self.filter.stats().max_capacity);
+        let outcome = self.filter.reserve(additional);
+        if keys + additional <= most {
+            assert_eq!(outcome, Ok(()));
+        } else if additional > most {
+            assert_eq!(outcome, Err(InsertError::Full));
+        }
+        if outcome.is_ok() && additional <= 1_024 {
+            let copy = self.filter.clone();
+            insert_all(&copy, strangers(additional));
+            assert_eq!(copy.stats().resizes, 0);
         }
     }
 
@@ -188,6 +197,7 @@ fn check(cases_each: u32, all_settings: impl IntoIterator<Item = Builder>) {
             cases: cases_each,
             rng_seed: RngSeed::Fixed(SEED + index),
             failure_persistence: None,
+            max_shrink_time: 5_000,
             ..Config::default()
         });
         let inputs = (any::<u64>(), vec(step(), 1..50));

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use cuculus::{InsertError, Key, KeyEncoder};
+use cuculus::{Key, KeyEncoder};
 
 use crate::support::calls::{Caller, Style};
 use crate::support::threads::with_watchdog;
@@ -78,17 +78,13 @@ fn a_batch_cut_short_by_a_panic_keeps_len_exact() {
 fn keys_that_all_encode_alike_are_copies_of_one_key() {
     for &style in Style::ALL {
         for filter in layouts::families(1_000).map(build) {
-            let before = filter.stats();
-            let copies = 2 * before.layout.bucket_slots as usize;
             let mut caller = Caller::new(&filter, style);
-
-            let outcomes = caller.insert(&vec![Constant; 2_000]);
-            let causes = Vec::from_iter(outcomes.into_iter().filter_map(Result::err));
-            assert_eq!(causes, vec![InsertError::TooManyCopies; 2_000 - copies]);
+            assert_eq!(caller.insert(&vec![Constant; 2_000]), [Ok(()); 2_000]);
             assert_eq!(caller.insert_if_absent(&[Constant]), [Ok(false)]);
-            assert_eq!(filter.stats().memory_bytes, before.memory_bytes);
+            assert_eq!(filter.count(&Constant), 2_000);
+            assert_eq!(filter.stats().stashed_keys, 1);
 
-            assert_eq!(caller.remove(&vec![Constant; copies]), vec![true; copies]);
+            assert_eq!(caller.remove(&vec![Constant; 2_000]), [true; 2_000]);
             insert_all(&filter, 0..1_000);
             assert_drains(&filter, 0..1_000);
         }

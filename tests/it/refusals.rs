@@ -42,8 +42,8 @@ fn a_full_filter_says_full_until_keys_are_removed() {
 }
 
 #[test]
-fn a_key_that_fills_both_its_buckets_has_too_many_copies() {
-    for filter in layouts::all(1_000).map(build) {
+fn with_the_budget_spent_a_key_that_fills_both_its_buckets_has_too_many_copies() {
+    for filter in layouts::all(1_000).map(layouts::without_stash).map(build) {
         let copies = 2 * filter.stats().layout.bucket_slots as usize;
         insert_all(&filter, vec![7; copies]);
         assert_eq!(filter.insert(&7), Err(InsertError::TooManyCopies));
@@ -54,8 +54,11 @@ fn a_key_that_fills_both_its_buckets_has_too_many_copies() {
 }
 
 #[test]
-fn many_repeated_keys_crowd_a_filter_without_growing_it() {
-    for filter in layouts::families(2_000).map(build) {
+fn with_the_budget_spent_many_repeated_keys_crowd_a_filter() {
+    for filter in layouts::families(2_000)
+        .map(layouts::without_stash)
+        .map(build)
+    {
         let copies = 2 * filter.stats().layout.bucket_slots as usize;
         let mut accepted = Vec::new();
         for key in group(0, 800 / copies).flat_map(|key| vec![key; copies]) {
@@ -89,8 +92,11 @@ fn a_fixed_filter_reserves_only_the_room_that_it_has() {
 
 #[test]
 fn each_cause_says_what_to_do_next() {
-    assert_mentions(InsertError::Full, &["full", "remove"]);
-    assert_mentions(InsertError::TooManyCopies, &["copies", "insert_if_absent"]);
-    assert_mentions(InsertError::Crowded, &["Key"]);
+    assert_mentions(InsertError::Full, &["full", "remove", "merges"]);
+    assert_mentions(
+        InsertError::TooManyCopies,
+        &["copies", "budget", "merge", "insert_if_absent"],
+    );
+    assert_mentions(InsertError::Crowded, &["budget", "merge", "Key"]);
     assert_mentions(InsertError::OutOfMemory, &["memory"]);
 }

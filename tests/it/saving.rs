@@ -178,56 +178,18 @@ fn stall_a_save(filter: &CuckooFilter, other_work: impl Fn() + Sync) {
 }
 
 #[test]
-fn look_ups_removes_and_easy_inserts_do_not_wait_for_a_save() {
-    for filter in layouts::families(200_000).map(build) {
-        insert_all(&filter, 0..100);
+fn no_call_waits_for_a_save() {
+    for filter in layouts::growing(3_000).map(build) {
         stall_a_save(&filter, || {
-            assert_holds(&filter, 0..100);
-            assert_eq!(filter.insert_if_absent("new"), Ok(true));
-            assert_eq!((filter.count("new"), filter.stats().len), (1, 101));
-            assert!(filter.remove("new"));
+            insert_all(&filter, (0..3_000).chain(0..100));
+            assert_eq!(filter.insert_if_absent(&7), Ok(false));
+            assert_drains(&reloaded(&filter), (0..3_000).chain(0..100));
+            remove_all(&filter, 0..100);
+            filter.merge(&filter.empty_like().unwrap()).unwrap();
+            filter.clear();
         });
+        assert!(filter.stats().kicks > 0);
     }
-}
-
-#[test]
-fn a_thread_that_saves_in_a_loop_lets_a_waiting_call_through() {
-    let waiter_goes_next = || {
-        let filter = fixed(100, 0.001);
-        filter.insert("key").unwrap();
-        let mut second_save = Vec::with_capacity(4_096);
-        thread::scope(|scope| {
-            let mut waiter = None;
-            let stalling = Sink(|bytes: &[u8]| {
-                waiter.get_or_insert_with(|| scope.spawn(|| filter.clear()));
-                thread::sleep(std::time::Duration::from_millis(20));
-                Ok(bytes.len())
-            });
-            filter.write_to(stalling).unwrap();
-            filter.write_to(&mut second_save).unwrap();
-        });
-        CuckooFilter::read_from(&second_save[..])
-            .unwrap()
-            .is_empty()
-    };
-    // On a busy machine the waiter may now and then be late to the queue.
-    assert!((0..9).filter(|_| waiter_goes_next()).count() >= 6);
-}
-
-#[test]
-fn without_kicks_no_insert_waits_for_a_save() {
-    let filter = build(seeded().capacity(100).max_kicks(0));
-    stall_a_save(&filter, || remove_all(&filter, overfill(&filter, 10)));
-}
-
-#[test]
-fn saving_a_clone_holds_up_nothing() {
-    let filter = fixed(1_000, 0.001);
-    stall_a_save(&filter.clone(), || {
-        insert_all(&filter, 0..1_000);
-        filter.clear();
-    });
-    assert!(filter.stats().kicks > 0);
 }
 
 #[test]

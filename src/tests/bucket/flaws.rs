@@ -1,7 +1,7 @@
 //! Which words a loader may accept: just those that adding entries can make.
 
 use super::model::{Bucket, Modelled, similar_keys};
-use crate::bucket::{Codec, Entry, Tag, Tailed};
+use crate::bucket::{Codec, Entry, MOVED, Tag};
 use crate::tests::{compact_codecs, plain_codecs, seeded, tailed_codecs};
 
 /// Compares `flaws` with `can_be_made` on sound words with one bit flipped or one lane cleared.
@@ -46,7 +46,7 @@ fn a_tailed_word_is_sound_just_if_adding_entries_makes_it() {
     for codec in tailed_codecs() {
         // Without a sentinel, the lowest set bit is one of the tag's.
         check(codec, |entry| codec.weight(entry) <= 1 << codec.tail_bits());
-        assert!(codec.is_moved(Tailed::MOVED));
-        assert_ne!(codec.flaws(Tailed::MOVED), 0);
+        assert!(codec.is_moved(MOVED));
+        assert_ne!(codec.flaws(MOVED), 0);
     }
 }

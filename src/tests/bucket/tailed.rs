@@ -1,7 +1,7 @@
 //! Tails, and splitting a bucket by them.
 
 use super::model::{Bucket, Item, aged, assert_holds, similar_keys};
-use crate::bucket::{Codec, Pair, Side, Tag, Tail};
+use crate::bucket::{Codec, Doubles, Pair, Side, Tag, Tail};
 use crate::tests::{seeded, tailed_4x16, tailed_codecs};
 
 #[test]
@@ -60,7 +60,11 @@ fn a_split_spends_one_bit_of_each_tail_and_doubles_a_spent_entry() {
                 let child = first_bit as usize ^ usize::from(swaps(item.tag));
                 children[child].push(Item { tail, ..item });
             }
-            for (word, items) in codec.split(parent.word, swaps).into_iter().zip(children) {
+            for (word, items) in codec
+                .split(parent.word, |entry| swaps(codec.tag(entry)))
+                .into_iter()
+                .zip(children)
+            {
                 assert_holds(&codec, word, &items);
             }
         }

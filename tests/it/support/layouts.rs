@@ -75,3 +75,14 @@ pub fn growing(capacity: usize) -> [Builder; 3] {
     let [plain, compact, tailed] = families(capacity);
     [plain, compact, tailed.capacity(0)]
 }
+
+/// The same filter, unable to grow, and with a budget that leaves nothing for a stash.
+pub fn without_stash(settings: Builder) -> Builder {
+    let plan = settings.plan().unwrap();
+    let settings = match plan.layout.family {
+        Family::Tailed => settings.max_capacity(plan.capacity),
+        _ => settings,
+    };
+    let bytes = settings.plan().unwrap().max_memory_bytes;
+    settings.memory_budget(bytes)
+}

@@ -2,6 +2,8 @@
 
 pub mod calls;
 pub mod churn;
+pub mod file;
+pub mod heap;
 pub mod layouts;
 pub mod threads;
 #[cfg(target_os = "linux")]
