@@ -174,13 +174,15 @@ fn find_room<O: TableOwner>(
     is_new: bool,
 ) -> Result<Result<Overflow, InsertError>, RetryReason> {
     let table = view.table();
+    // A repeat takes none of the capacity, and so never grows the table.
+    let may_grow = O::CAN_GROW && is_new;
     // If the table cannot grow, it goes on filling.
-    if O::CAN_GROW && table.is_due_to_grow(place) && owner.grow(table).is_ok() {
+    if may_grow && table.is_due_to_grow(place) && owner.grow(table).is_ok() {
         return Err(RetryReason::Raced);
     }
     let NoPath = make_room(view, place, || table.room() > 0, |_| false)?;
     let counts = table.counts();
-    if table.geometry().room(counts) == 0 {
+    if may_grow && table.geometry().room(counts) == 0 {
         match owner.grow(table) {
             Ok(()) => return Err(RetryReason::Raced),
             Err(InsertError::Full) => {}
