@@ -82,7 +82,7 @@ fn half_for_is_the_smallest_size_with_the_capacity() {
         for keys in (1..200).chain([1 << 20, 1 << 33]) {
             let half = settings.half_for(keys);
             assert!(settings.capacity(half) >= keys);
-            assert!(settings.capacity(half - 1) < keys);
+            assert!(half == 1 || settings.capacity(half - 1) < keys);
         }
     }
 }

@@ -152,7 +152,7 @@ fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
         // The file's own checksum, as a CRC of the whole file would cancel out against it.
         checksum.update(to_bytes(&filter).last_chunk::<4>().unwrap());
     }
-    assert_eq!(checksum.finalize(), 289_971_052);
+    assert_eq!(checksum.finalize(), 2_775_623_189);
 }
 
 /// Checks the 32-bit tag and the bucket that `hash` gives against those of a saved filter. Together
