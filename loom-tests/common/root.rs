@@ -2,7 +2,6 @@
 
 #[path = "../../src/bucket/mod.rs"]
 mod bucket;
-
 #[path = "../../src/error/mod.rs"]
 mod error;
 #[path = "../../src/filter/mod.rs"]
@@ -16,15 +15,21 @@ mod key;
 #[path = "../../src/masked.rs"]
 mod masked;
 #[path = "../../src/sizing/mod.rs"]
+#[allow(unused_imports, reason = "the real root checks the sizes of types")]
 mod sizing;
+#[path = "../../src/stash/mod.rs"]
+mod stash;
 #[path = "../../src/table/mod.rs"]
 mod table;
+#[path = "../../src/window/mod.rs"]
+mod window;
 
 mod memory;
 mod sync;
 
 pub use crate::bucket::{Family, Layout};
-
 pub use crate::error::{BatchError, BuildError, FailedInserts, InsertError, LoadError, MergeError};
-pub use crate::filter::{Builder, CuckooFilter, Pinned, Plan, Stats};
+pub use crate::filter::{Builder, CuckooFilter, OwnedPinned, Pinned, Plan, Stats, WindowFilter};
+pub use crate::format::Snapshot;
 pub use crate::key::{Hashed, Key, KeyEncoder};
+pub use crate::window::Window;

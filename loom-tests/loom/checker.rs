@@ -1,7 +1,8 @@
 //! loom's primitives, adjusted so that it explores the races that matter here.
 
 use std::cell::{Cell, RefCell};
-use std::sync::atomic::Ordering::{self, Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{self, Relaxed, SeqCst};
 
 use loom::sync::atomic;
 pub(crate) use loom::sync::{Mutex, MutexGuard};
@@ -47,10 +48,13 @@ fn count_operation() {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct AtomicU64 {
     value: atomic::AtomicU64,
     /// Always 0.
     shadow: atomic::AtomicU64,
+    /// Whether the newest value was written with `SeqCst`. loom does not see it.
+    is_seq_cst: AtomicBool,
 }
 
 impl AtomicU64 {
@@ -58,6 +62,7 @@ impl AtomicU64 {
         Self {
             value: atomic::AtomicU64::new(value),
             shadow: atomic::AtomicU64::new(0),
+            is_seq_cst: AtomicBool::new(false),
         }
     }
 
@@ -70,28 +75,33 @@ impl AtomicU64 {
         &self.value
     }
 
+    fn wrote(&self, order: Ordering) {
+        self.is_seq_cst.store(order == SeqCst, Relaxed);
+    }
+
+    fn modify(&self, order: Ordering, change: impl FnOnce(&atomic::AtomicU64) -> u64) -> u64 {
+        // Guards unlock as a failed model unwinds, and loom would then abort all the tests.
+        if std::thread::panicking() {
+            return 0;
+        }
+        let old = change(self.access());
+        self.wrote(order);
+        old
+    }
+
     pub(crate) fn load(&self, order: Ordering) -> u64 {
-        self.access().load(order)
+        let value = self.access();
+        if order == SeqCst && self.is_seq_cst.load(Relaxed) {
+            // loom would let it miss that write. An exchange never does, and this one changes nothing.
+            let (Ok(newest) | Err(newest)) = value.compare_exchange(!0, !0, order, order);
+            return newest;
+        }
+        value.load(order)
     }
 
     /// A swap, as loom gives impossible results for a plain store that races an exchange.
     pub(crate) fn store(&self, value: u64, order: Ordering) {
-        // Guards unlock as a failed model unwinds, and loom would then abort all the tests.
-        if !std::thread::panicking() {
-            self.swap(value, order);
-        }
-    }
-
-    pub(crate) fn swap(&self, value: u64, order: Ordering) -> u64 {
-        self.access().swap(value, order)
-    }
-
-    pub(crate) fn fetch_add(&self, value: u64, order: Ordering) -> u64 {
-        self.access().fetch_add(value, order)
-    }
-
-    pub(crate) fn fetch_or(&self, value: u64, order: Ordering) -> u64 {
-        self.access().fetch_or(value, order)
+        self.modify(order, |atomic| atomic.swap(value, order));
     }
 
     pub(crate) fn compare_exchange(
@@ -101,6 +111,18 @@ impl AtomicU64 {
         success: Ordering,
         failure: Ordering,
     ) -> Result<u64, u64> {
-        self.access().compare_exchange(seen, new, success, failure)
+        let outcome = self.access().compare_exchange(seen, new, success, failure);
+        outcome.inspect(|_| self.wrote(success))
     }
 }
+
+macro_rules! forward {
+    ($($method:ident),*) => {
+        impl AtomicU64 {$(
+            pub(crate) fn $method(&self, value: u64, order: Ordering) -> u64 {
+                self.modify(order, |atomic| atomic.$method(value, order))
+            }
+        )*}
+    };
+}
+forward!(fetch_add, fetch_sub, fetch_and, fetch_or, fetch_max);

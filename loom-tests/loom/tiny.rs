@@ -2,23 +2,26 @@
 
 use std::sync::Arc;
 
-use crate::bucket::{Codec, Plain, Scheme, Side, Tag, Tail, Tailed};
-use crate::growth::Growable;
+use crate::bucket::{Codec, Family, Plain, Scheme, Side, Tag, Tail, Tailed};
 use crate::key::KeyHash;
 use crate::sizing::Settings;
+use crate::stash::{Budget, NO_BUDGET, Stash};
 use crate::table::{Geometry, Locate, StoredEntry, Table, TableOwner, View, read};
 
 pub(crate) type Fixed = crate::table::Fixed<Plain>;
+pub(crate) type Growable = crate::growth::Growable<Tailed>;
 
 const SLOTS: u32 = 2;
 /// Both layouts have this many bits of tag, so one key serves both.
 const TAG_BITS: u32 = 16;
+const TAGS: u64 = (1 << TAG_BITS) - Tag::FIRST.0;
 /// The tail of a new entry: what the tag and the sentinel bit leave of a slot.
 pub(crate) const TAIL_BITS: u32 = u64::BITS / SLOTS - TAG_BITS - 1;
 /// Half of the largest table that a growable filter can reach.
 const MAX_HALF: u64 = 4;
 /// Enough for a path through four buckets.
 const MAX_KICKS: u32 = 12;
+const MAX_STASHED_KEYS: u64 = 16;
 
 /// The key that most models follow.
 pub(crate) const P: KeyHash = key(0, 0b0100_0000);
@@ -31,9 +34,8 @@ pub(crate) const D: KeyHash = key(4, 0b0000_0000);
 
 /// The key with the `nth` tag. The bits of `position` choose its left bucket, and then its tail.
 pub(crate) const fn key(nth: u16, position: u8) -> KeyHash {
-    let tags = (1 << TAG_BITS) - Tag::FIRST.0 as u128;
     let scaled = (nth as u128) << u64::BITS | (position as u128) << (u64::BITS - u8::BITS);
-    KeyHash(scaled.div_ceil(tags) as u64)
+    KeyHash(scaled.div_ceil(TAGS as u128) as u64)
 }
 
 fn tailed() -> Tailed {
@@ -50,14 +52,42 @@ pub(crate) fn shortened(filter: &Growable, key: KeyHash, len: u32) -> StoredEntr
     }
 }
 
-fn geometry(half: u64) -> Geometry {
+pub(crate) fn geometry(half: u64) -> Geometry {
     Geometry {
         half,
         capacity: 2 * half * u64::from(SLOTS),
-        crowded_below: 0,
+        // A copy goes to the stash only if its key is there already, or it finds no room.
+        max_duplicates: u64::MAX,
+        max_matches: u32::MAX,
         unit_weight: MAX_HALF / half,
         // With two buckets no path can help, and a longer search only multiplies the schedules.
         max_kicks: if half == 1 { SLOTS } else { MAX_KICKS },
+    }
+}
+
+/// It has one shard, and serves both layouts.
+pub(crate) fn empty_stash() -> Stash {
+    Stash::new(TAGS, MAX_STASHED_KEYS, Budget::new(NO_BUDGET, 0))
+}
+
+/// A table with `half` buckets a side, and a stash.
+pub(crate) fn empty_contents<C: Codec>(codec: C, half: u64) -> crate::table::Fixed<C> {
+    crate::table::Fixed {
+        table: Table::new(codec, geometry(half)).unwrap(),
+        stash: empty_stash(),
+    }
+}
+
+pub(crate) fn growable_settings(first_half: u64, stamped: bool) -> Settings {
+    Settings {
+        scheme: Scheme::new(Family::Tailed, SLOTS, u64::BITS / SLOTS, stamped).unwrap(),
+        rate: 1.0,
+        // Outweighs the slack that leaves so small a table no capacity.
+        max_load: 100.0,
+        max_kicks: MAX_KICKS,
+        first_half,
+        max_half: MAX_HALF,
+        budget: NO_BUDGET,
     }
 }
 
@@ -73,37 +103,31 @@ pub(crate) trait Tiny: TableOwner + Send + Sync + 'static {
         filter
     }
 
-    /// Adds an entry to a chosen bucket, before any race.
+    /// Adds an entry to a chosen bucket, which nobody else is writing to.
     fn put(&self, item: impl Locate, side: Side) {
         let view = self.view();
         let (table, place) = (view.table(), item.place(view.table()));
-        let bucket = place.buckets.get(side);
-        let word = read(bucket);
-        assert!(table.codec().has_room(word));
-        assert!(table.try_write(bucket, word, table.codec().add(word, place.entry)));
-        table.counters().add(table.counts_of(place.entry));
+        let (codec, words) = (table.codec(), place.buckets.map(read));
+        let (bucket, word) = (place.buckets.get(side), words.get(side));
+        assert!(codec.has_room(word));
+        assert!(table.try_write(bucket, word, codec.add(word, place.entry)));
+        table.counters().added(table.amount_of(place.entry));
+        if codec.matches(words, place.entry) {
+            table.counters().add_duplicates(1);
+        }
     }
 }
 
 impl Tiny for Fixed {
     fn empty(half: u64) -> Arc<Self> {
-        let codec = Plain::new(SLOTS, TAG_BITS).unwrap();
-        Arc::new(Self::new(Table::new(codec, geometry(half)).unwrap()))
+        Arc::new(empty_contents(Plain::new(SLOTS, TAG_BITS).unwrap(), half))
     }
 }
 
 impl Tiny for Growable {
     fn empty(half: u64) -> Arc<Self> {
-        let settings = Settings {
-            scheme: Scheme::Tailed(tailed()),
-            rate: 1.0,
-            max_load: 1.0,
-            max_kicks: MAX_KICKS,
-            first_half: half,
-            max_half: MAX_HALF,
-        };
-        let table = Table::new(tailed(), geometry(half)).unwrap();
-        Arc::new(Self::new(table, settings))
+        let contents = empty_contents(tailed(), half);
+        Arc::new(Self::new(contents, growable_settings(half, false)))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::history::{History, Outcome};
 use crate::key::KeyHasher;
 use crate::promises::KeyHistory;
 use crate::sizing::Settings;
+use crate::stash::NO_BUDGET;
 
 /// Keys are taken from this many evenly spread bands of the hash, one from each. A tag comes from
 /// the top of the hash and has at least 8 bits, so no two keys share one.
@@ -32,7 +33,7 @@ pub(crate) struct Scenario {
 /// Far smaller than any that the builder gives, so that kicks and resizes are common.
 fn settings(family: Family, rng: &mut Rng) -> Settings {
     // Tables of more slots would seldom fill.
-    let schemes = Scheme::widest(family).filter(|scheme| scheme.slots() <= 4);
+    let schemes = Scheme::widest(family, false).filter(|scheme| scheme.slots() <= 4);
     let first_half = rng.u64(1..=3);
     let (first_half, max_half) = match family {
         Family::Tailed => (first_half, first_half << rng.u32(1..=3)),
@@ -46,6 +47,7 @@ fn settings(family: Family, rng: &mut Rng) -> Settings {
         max_kicks: rng.u32(4..32),
         first_half,
         max_half,
+        budget: NO_BUDGET,
     }
 }
 

@@ -17,7 +17,6 @@ mod prelude {
     pub(super) use crate::calls::Calls;
     pub(super) use crate::error::InsertError;
     pub(super) use crate::explore::{model, model_within, race};
-    pub(super) use crate::growth::Growable;
     pub(super) use crate::table::{TableOwner, View};
     pub(super) use crate::tiny::*;
 }

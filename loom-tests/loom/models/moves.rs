@@ -34,7 +34,7 @@ fn a_move_keeps_its_key_when_the_destination_fills() {
 }
 
 #[test]
-fn an_insert_cannot_take_the_slot_of_a_key_in_hand() {
+fn an_insert_cannot_take_the_slot_of_a_key_in_flight() {
     model(|| {
         let filter = Fixed::with(&[P, A], &[B, C]);
         let (_, inserted) = race(&filter, |f| f.kick(P), |f| f.insert(D));
@@ -63,7 +63,7 @@ fn a_count_sees_a_moving_key_once() {
 }
 
 #[test]
-fn a_key_in_hand_answers_only_for_its_own_class() {
+fn a_key_in_flight_answers_only_for_its_own_class() {
     model(|| {
         // `A` has the stripe and the left bucket of `P`.
         let filter = Fixed::with(&[P], &[]);

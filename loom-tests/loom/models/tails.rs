@@ -23,7 +23,7 @@ fn a_remove_leaves_the_shorter_match() {
 }
 
 #[test]
-fn a_remove_waits_for_a_longer_match_in_hand() {
+fn a_remove_waits_for_a_longer_match_in_flight() {
     model_within(2, || {
         let filter = long_and_short();
         let (_, removed) = race(&filter, |f| f.kick(P), |f| f.remove(P));
