@@ -7,7 +7,7 @@ key and replies, and no filter works. The filters and the floor take turns, a bl
 import argparse
 import socket
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,8 @@ from servers import HOST, MODULE, Server, encode, installed
 BATCH = 1000
 PIPELINE = 100
 BLOCK = 200_000
-SINGLES = 25_000
+STAGES = 10
+SINGLES = 5000
 PROBES = 1_000_000
 BARE_KEYS = 10_000
 FLOOR = "floor"
@@ -45,7 +46,7 @@ class Step:
         self.tails = [b"".join(encoded_items(start, size)) for start in starts]
 
     def blocks(self):
-        size = BLOCK // BATCH if self.is_batch else SINGLES // 2
+        size = BLOCK // BATCH if self.is_batch else SINGLES
         return [self.tails[start : start + size] for start in range(0, len(self.tails), size)]
 
     def requests(self, name, key, tails):
@@ -97,18 +98,17 @@ def used_memory(server):
 
 
 def plan(items):
-    """The adds fill each filter to `items`. Then come misses, and last the deletes."""
+    """The adds fill each filter to `items`, and each is used at every stage. Then come misses and deletes."""
     steps, first = [], 0
-    for name, count in [
-        ("INSERT", items - 4 * SINGLES),
-        ("INSERTNX", 2 * SINGLES),
-        ("ADD", SINGLES),
-        ("ADDNX", SINGLES),
-    ]:
+    others = [("INSERTNX", 2 * SINGLES), ("ADD", SINGLES), ("ADDNX", SINGLES)]
+    bulk = ("INSERT", (items // STAGES - 4 * SINGLES) // 2)
+    for name, count in [bulk, *others, bulk] * STAGES:
         steps.append(Step(name, first, count))
         first += count
-    misses = [Step("MEXISTS", items, PROBES), Step("EXISTS", items, 2 * SINGLES), Step("COUNT", items, SINGLES)]
-    return [*steps, *misses, Step("DEL", 0, SINGLES)]
+    steps.append(Step("MEXISTS", items, PROBES))
+    for name, first in [("EXISTS", items + PROBES), ("COUNT", items + 2 * PROBES), ("DEL", 0)]:
+        steps.append(Step(name, first, STAGES * SINGLES))
+    return steps
 
 
 def run_round(subjects, steps, figures):
@@ -116,21 +116,21 @@ def run_round(subjects, steps, figures):
     for subject in subjects:
         if subject.options:
             subject.server("CF.RESERVE", subject.name, *subject.options)
+    nanoseconds, counts, hits = Counter(), Counter(), Counter()
     for step in steps:
+        counts[step.name] += step.count
         able = [subject for subject in subjects if not (step.name == "DEL" and "WINDOW" in (subject.options or []))]
-        nanoseconds, hits = defaultdict(float), defaultdict(int)
         for tails in step.blocks():
             for subject in able:
                 spent, replies = subject.run(step, tails)
-                nanoseconds[subject.name] += spent
-                hits[subject.name] += replies.count(b":1\r")
-        for name, spent in nanoseconds.items():
-            figures[name, step.name].append(spent / step.count)
-            figures[name, step.name, FLOOR].append(spent / nanoseconds[FLOOR])
-            if step.name == "MEXISTS":
-                figures[name, "rate"].append(hits[name] / step.count)
+                nanoseconds[subject.name, step.name] += spent
+                hits[subject.name, step.name] += replies.count(b":1\r")
+    for (name, command), spent in nanoseconds.items():
+        figures[name, command].append(spent / counts[command])
+        figures[name, command, FLOOR].append(spent / nanoseconds[FLOOR, command])
     for subject in subjects[1:]:
         reported, allocated = subject.free()
+        figures[subject.name, "rate"].append(hits[subject.name, "MEXISTS"] / PROBES)
         figures[subject.name, "reported"].append(reported)
         figures[subject.name, "allocated"].append(allocated)
 
@@ -150,17 +150,19 @@ def print_table(header, rows):
 
 
 def report(subjects, steps, figures):
-    def cell(name, step):
-        if not (times := figures[name, step.name]):
+    commands = list(dict.fromkeys(step.name for step in steps))
+
+    def cell(name, command):
+        if not (times := figures[name, command]):
             return ""
-        return f"{median(times):.0f}" + f" ({median(figures[name, step.name, FLOOR]):.2f})" * (name != FLOOR)
+        return f"{median(times):.0f}" + f" ({median(figures[name, command, FLOOR]):.2f})" * (name != FLOOR)
 
     def sizes(name):
         megabytes = [f"{median(figures[name, column]) / 1e6:.2f}" for column in ["reported", "allocated"]]
         return [name, *megabytes, f"{median(figures[name, 'rate']):.3%}"]
 
-    rows = [[subject.name, *(cell(subject.name, step) for step in steps)] for subject in subjects]
-    print_table(["ns an item (times the floor)", *(step.name for step in steps)], rows)
+    rows = [[subject.name, *(cell(subject.name, command) for command in commands)] for subject in subjects]
+    print_table(["ns an item (times the floor)", *commands], rows)
     print_table(
         ["filter", "MEMORY USAGE, MB", "used_memory, MB", "false positives"], [sizes(s.name) for s in subjects[1:]]
     )

@@ -75,11 +75,10 @@ impl Filter {
     }
 
     #[inline]
-    pub fn contains_each(&self, items: &[Arg<'_>], now: Duration) -> Each<bool> {
-        match (self, items) {
-            (_, &[item]) => smallvec![self.contains(item, now)],
-            (Self::Plain(filter), _) => filter.contains_many(items).into(),
-            (Self::Window(filter), _) => filter.contains_many_at(items, now).into(),
+    pub fn contains_many(&self, items: &[Arg<'_>]) -> Vec<bool> {
+        match self {
+            Self::Plain(filter) => filter.contains_many(items),
+            Self::Window(filter) => filter.contains_many_at(items, self.now()),
         }
     }
 

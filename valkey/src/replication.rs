@@ -40,31 +40,13 @@ pub fn add(
         return Ok(smallvec![Ok(true); items.len()]);
     }
     let time = filter.now();
-    if mode == Mode::Always {
-        return Ok(decide(call, filter, mode, time, items, true));
+    // Any add can move a window's clock or its sweep. A look-up spares followers the repeats.
+    if let (Filter::Window(_), Mode::IfAbsent, &[item]) = (filter, mode, items)
+        && filter.contains(item, time)
+    {
+        return Ok(smallvec![Ok(false)]);
     }
-    // Items that are present change nothing, so followers need not hear of them.
-    let present = filter.contains_each(items, time);
-    if !present.contains(&true) {
-        return Ok(decide(call, filter, mode, time, items, true));
-    }
-    let absent: Each<_> = items
-        .iter()
-        .zip(&present)
-        .filter(|&(_, &present)| !present)
-        .map(|(&item, _)| item)
-        .collect();
-    let mut outcomes: Each<Outcome> = smallvec![Ok(false); items.len()];
-    if !absent.is_empty() {
-        let places = outcomes
-            .iter_mut()
-            .zip(&present)
-            .filter(|&(_, &present)| !present);
-        for ((place, _), outcome) in places.zip(decide(call, filter, mode, time, &absent, false)) {
-            *place = outcome;
-        }
-    }
-    Ok(outcomes)
+    Ok(decide(call, filter, mode, time, items, true))
 }
 
 /// Brings a window filter's clock to the present, here and on followers.
@@ -74,7 +56,7 @@ pub fn advance_clock(call: &Call<'_>, filter: &Filter) {
     }
 }
 
-/// Makes the call on the primary. `as_sent` says that `items` are all those of the client's command.
+/// Makes the call on the primary. `as_sent` says that it is just what the client's command asks.
 #[inline]
 fn decide(
     call: &Call<'_>,

@@ -1,6 +1,5 @@
 //! Look-ups. A missing key holds no item.
 
-use smallvec::smallvec;
 use valkey_module::ValkeyResult;
 
 use crate::call::Call;
@@ -17,8 +16,8 @@ pub fn exists(call: &Call<'_>, slot: &mut Slot) -> ValkeyResult<()> {
 
 pub fn mexists(call: &Call<'_>, slot: &mut Slot) -> ValkeyResult<()> {
     let answers = match slot.stored_if_filter()? {
-        Some(Stored { filter, .. }) => filter.contains_each(call.args, filter.now()),
-        None => smallvec![false; call.args.len()],
+        Some(stored) => stored.filter.contains_many(call.args),
+        None => vec![false; call.args.len()],
     };
     call.reply_array(answers.len());
     answers.iter().for_each(|&present| call.reply_bool(present));
