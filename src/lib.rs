@@ -89,8 +89,13 @@ pub use crate::window::Window;
 
 // The account of memory counts on these.
 const _: () = {
-    assert!(size_of::<CuckooFilter>() as u64 <= sizing::STRUCT_BYTES);
-    assert!(size_of::<WindowFilter>() as u64 <= sizing::STRUCT_BYTES);
+    assert!(size_of::<CuckooFilter>() as u64 <= sizing::FILTER_BYTES);
+    assert!(size_of::<WindowFilter>() as u64 <= sizing::FILTER_BYTES);
+    // With the counts of two `Arc`s, and two pointers.
+    assert!(
+        size_of::<table::Table<bucket::Stamped<bucket::Tailed>>>() as u64 + 48
+            <= sizing::TABLE_BYTES
+    );
     assert!(size_of::<window::Generations>() as u64 + 128 <= sizing::WINDOW_BYTES);
 };
 

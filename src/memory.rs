@@ -7,6 +7,10 @@ use std::ops::Deref;
 use crate::error::OutOfMemory;
 use crate::sync::AtomicU64;
 
+/// How many words are copied at a time: 128 KiB, which makes few system calls, and is still in the
+/// cache when its checksum is taken.
+pub(crate) const BLOCK_WORDS: usize = 1 << 14;
+
 /// A run of atomic words that start at zero, from the global allocator. The usual allocators take
 /// a large one straight from the system, so its pages cost nothing until they are used.
 pub(crate) struct Words(Box<[AtomicU64]>);

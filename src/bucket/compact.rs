@@ -13,14 +13,19 @@ use crate::masked::Masked;
 pub(crate) struct Compact {
     lanes: Lanes,
     tags: u64,
-    ranks: u64,
     /// For each rank, its highs, each in its own lane.
     highs_by_rank: Masked<&'static [u64]>,
+    /// What look-ups do not need, kept out of the filter to keep that small.
+    ranking: &'static Ranking,
+}
+
+struct Ranking {
+    /// How many ranks there are.
+    ranks: u64,
     reranker: Reranker,
 }
 
 /// How to find the rank after a change.
-#[derive(Clone, Copy)]
 enum Reranker {
     /// By looking it up, in a list for each [`Change`].
     Listed([Masked<&'static [u16]>; 2]),
@@ -34,12 +39,15 @@ macro_rules! compact {
         const LANES: Lanes = Lanes::new($slots, $low_bits, RANK_BITS);
         static HIGHS: [u64; 1 << RANK_BITS] = ranks::list_highs(&LANES);
         assert!(ranks::count(&LANES, $highs) <= 1 << RANK_BITS);
+        static RANKING: Ranking = Ranking {
+            ranks: ranks::count(&LANES, $highs),
+            reranker: compact!($reranker, $highs),
+        };
         Compact {
             lanes: LANES,
             tags: ($highs << $low_bits) - Tag::FIRST.0,
-            ranks: ranks::count(&LANES, $highs),
             highs_by_rank: Masked::from_static(&HIGHS),
-            reranker: compact!($reranker, $highs),
+            ranking: &RANKING,
         }
     }};
     (listed, $highs:literal) => {{
@@ -86,7 +94,7 @@ impl Compact {
     /// What to XOR onto `word` to give it the rank that it has after a change.
     #[inline(always)]
     fn rerank(&self, word: u64, change: Change, high: u64) -> u64 {
-        let rank = match &self.reranker {
+        let rank = match &self.ranking.reranker {
             Reranker::Listed(lists) => {
                 (*lists[change as usize].get(word << LISTED_HIGHS.ilog2() | high)).into()
             }
@@ -129,6 +137,15 @@ impl Codec for Compact {
     }
 
     #[inline(always)]
+    fn slots(&self, word: u64) -> impl Iterator<Item = Entry> {
+        let (lanes, highs) = (self.lanes, self.highs(word));
+        lanes
+            .values(highs)
+            .zip(lanes.values(word))
+            .map(move |(high, low)| Entry(high << lanes.width() | low))
+    }
+
+    #[inline(always)]
     fn differences(&self, word: u64, entry: Entry) -> u64 {
         let lows = word ^ self.lanes.repeat(self.lanes.truncate(entry.0));
         lows | (self.highs(word) ^ self.lanes.repeat(self.high(entry)))
@@ -136,6 +153,6 @@ impl Codec for Compact {
 
     #[inline(always)]
     fn own_flaws(&self, word: u64) -> u64 {
-        (self.rank(word) >= self.ranks).into()
+        (self.rank(word) >= self.ranking.ranks).into()
     }
 }

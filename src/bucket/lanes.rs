@@ -11,10 +11,10 @@ pub(crate) struct Lanes {
     last_one: u64,
     /// The bits of one value: `2^width - 1`.
     value_mask: u64,
-    width: u32,
-    count: u32,
+    width: u8,
+    count: u8,
     /// How many bits lie below lane 0.
-    start: u32,
+    start: u8,
 }
 
 /// One lane, as the position of its lowest bit.
@@ -59,25 +59,20 @@ impl Lanes {
             marks: ones << (width - 1),
             last_one: 1 << ones.ilog2(),
             value_mask: (1 << width) - 1,
-            width,
-            count,
-            start,
+            width: width as u8,
+            count: count as u8,
+            start: start as u8,
         }
     }
 
     #[inline(always)]
     pub(crate) const fn count(&self) -> u32 {
-        self.count
+        self.count as u32
     }
 
     #[inline(always)]
     pub(crate) const fn width(&self) -> u32 {
-        self.width
-    }
-
-    #[inline(always)]
-    pub(crate) fn all(&self) -> LaneSet {
-        LaneSet(self.marks)
+        self.width as u32
     }
 
     /// `value` in every lane.
@@ -97,16 +92,32 @@ impl Lanes {
         self.truncate(word >> lane.0)
     }
 
+    /// The value of each lane, from lane 0 up.
+    #[inline(always)]
+    pub(super) fn values(self, word: u64) -> impl Iterator<Item = u64> {
+        let mut rest = word >> self.start;
+        (0..self.count).map(move |_| {
+            let later = rest >> self.width;
+            self.truncate(std::mem::replace(&mut rest, later))
+        })
+    }
+
+    /// A 1 in each lane of `set`.
+    #[inline(always)]
+    pub(super) fn ones_in(&self, set: LaneSet) -> u64 {
+        set.0 >> (self.width - 1)
+    }
+
     /// The first lane of `set`, which must not be empty.
     #[inline(always)]
     pub(super) fn first(&self, set: LaneSet) -> Lane {
-        Lane(set.0.trailing_zeros() + 1 - self.width)
+        Lane(set.0.trailing_zeros() + 1 - self.width())
     }
 
     /// Lane number `index`.
     #[inline(always)]
     pub(super) const fn nth(&self, index: u32) -> Lane {
-        Lane(self.start + index * self.width)
+        Lane(self.start as u32 + index * self.width())
     }
 
     /// Whether the last lane, and everything above it, is zero.
@@ -149,13 +160,13 @@ impl Lanes {
     /// The sum of all lanes, which must fit in one. A multiplication gathers it in the last lane.
     #[inline(always)]
     pub(super) fn sum(&self, word: u64) -> u64 {
-        self.get(self.repeat(word >> self.start), self.nth(self.count - 1))
+        self.get(self.repeat(word >> self.start), self.nth(self.count() - 1))
     }
 
     /// Not `count_ones`, which is a dozen instructions on baseline x86-64.
     #[inline(always)]
     pub(super) fn len(&self, set: LaneSet) -> u32 {
-        self.sum(set.0 >> (self.width - 1)) as u32
+        self.sum(self.ones_in(set)) as u32
     }
 
     /// The lanes that are missing from `set`, though the next one is in it.

@@ -180,6 +180,16 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
         self.lanes().nonzero(self.fill(word))
     }
 
+    /// The side with fewer entries, unless both are full. The left wins a tie, which evens the load
+    /// better than a coin would.
+    #[inline(always)]
+    fn emptier(&self, words: Pair<u64>) -> Option<Side> {
+        let (lanes, fill) = (self.lanes(), words.map(|word| self.fill(word)));
+        // As a number, a bucket with fewer entries is below a 1 in each lane that the left one uses.
+        let side = Side::right_if(fill.right < lanes.ones_in(lanes.nonzero(fill.left)));
+        lanes.last_is_zero(fill.get(side)).then_some(side)
+    }
+
     #[inline(always)]
     fn len(&self, word: u64) -> u32 {
         self.lanes().len(self.occupied(word))
@@ -187,12 +197,19 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
 
     #[inline(always)]
     fn has_room(&self, word: u64) -> bool {
-        self.lanes().last_is_zero(self.fill(word))
+        // The first test is enough to tell most full buckets, and in a compact layout needs no table.
+        self.lanes().last_is_zero(word) && self.lanes().last_is_zero(self.fill(word))
     }
 
     #[inline(always)]
     fn entries(&self, word: u64) -> impl Iterator<Item = Entry> + Clone {
         (0..self.len(word)).map(move |index| self.get(word, self.lanes().nth(index)))
+    }
+
+    /// What every slot holds, empty or not. Quicker than [`entries`](Self::entries).
+    #[inline(always)]
+    fn slots(&self, word: u64) -> impl Iterator<Item = Entry> {
+        self.lanes().values(word).map(Entry)
     }
 
     /// A set that starts with the first lane that holds exactly `entry`, if any does.

@@ -30,7 +30,7 @@ pub struct Stats {
     pub load_factor: f64,
     /// An estimate of how often an absent key is now reported as present.
     pub false_positive_rate: f64,
-    /// How many entries have been moved to make room.
+    /// How many entries have been moved to make room. Racing threads may leave a few uncounted.
     pub kicks: u64,
     /// The most entries that were moved to free one slot.
     pub longest_kick_path: usize,

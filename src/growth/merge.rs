@@ -55,6 +55,16 @@ impl Growable<Tailed> {
                 .reachable(target.counts(), target.geometry().half)
                 >= Some(reach)
         };
+        if source.table.geometry().half == target.geometry().half {
+            // The usual case, in which rescaling would only take time.
+            return gate.insert_all_or_roll_back(
+                self,
+                merge,
+                source,
+                source.table.entries(),
+                keeps_rate,
+            );
+        }
         gate.insert_all_or_roll_back(
             self,
             merge,

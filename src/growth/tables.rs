@@ -12,7 +12,7 @@ use crate::table::{Geometry, Table, View, read};
 pub(super) struct Tables<C> {
     pub(super) current: Arc<Table<C>>,
     /// During a resize, where the rest of the entries are.
-    pub(super) migration: Option<Migration<C>>,
+    pub(super) migration: Option<Box<Migration<C>>>,
 }
 
 impl<C: Doubles> Tables<C> {
@@ -30,7 +30,7 @@ impl<C: Doubles> Tables<C> {
     ) -> Result<Arc<Self>, OutOfMemory> {
         Ok(Arc::new(Self {
             current: Arc::new(previous.successor(geometry)?),
-            migration: Some(Migration::new(Arc::clone(previous))?),
+            migration: Some(Box::new(Migration::new(Arc::clone(previous))?)),
         }))
     }
 }

@@ -5,8 +5,12 @@
 use super::Settings;
 use crate::table::{Counters, Stripes};
 
-/// Counted for the fields of a filter or of a table: enough for them on any platform.
-pub(crate) const STRUCT_BYTES: u64 = 640;
+/// Counted for the fields of a filter, a fixed one's table included: enough on any platform.
+pub(crate) const FILTER_BYTES: u64 = 416;
+/// Likewise for a growable filter's table, and what publishes it.
+pub(crate) const TABLE_BYTES: u64 = 264;
+/// Likewise for the state of a resize.
+const MIGRATION_BYTES: u64 = 256;
 
 /// Likewise for a window's generations, and the padded counter that its clock may have.
 pub(crate) const WINDOW_BYTES: u64 = 512;
@@ -19,14 +23,8 @@ const WORD_BYTES: u64 = size_of::<u64>() as u64;
 impl Settings {
     /// The memory of a filter whose table has this size, outside a resize.
     pub(crate) fn bytes(&self, half: u64) -> u64 {
-        if !self.grows() {
-            // The table lies inside the filter, so one count covers the fields of both.
-            return table_bytes(half) + Counters::bytes_for(2 * half) + self.window_bytes();
-        }
-        STRUCT_BYTES
-            + table_bytes(half)
-            + Counters::bytes_after_growth(2 * half)
-            + self.window_bytes()
+        let table = if self.grows() { TABLE_BYTES } else { 0 } + table_bytes(half);
+        FILTER_BYTES + table + Counters::bytes_for(2 * half, self.grows()) + self.window_bytes()
     }
 
     /// What a window filter has besides: its generations, and their counts.
@@ -40,7 +38,7 @@ impl Settings {
 
     /// How many threads can count a window's keys without sharing a cache line.
     pub(crate) fn window_shards(&self) -> u64 {
-        Counters::shards_for(2 * self.max_half).min(MAX_WINDOW_SHARDS)
+        Counters::shards_for(2 * self.max_half, false).min(MAX_WINDOW_SHARDS)
     }
 
     /// The same while the table is being filled from one of half its size.
@@ -48,7 +46,7 @@ impl Settings {
         let old_buckets = half;
         // A bit for each chunk of 256 buckets; a small table has up to 128 shorter chunks.
         let chunk_bits = old_buckets / 2048 + 32;
-        self.bytes(half) + table_bytes(half / 2) + chunk_bits
+        self.bytes(half) + TABLE_BYTES + table_bytes(half / 2) + MIGRATION_BYTES + chunk_bits
     }
 
     /// The most memory that the filter's tables ever take.
@@ -61,7 +59,7 @@ impl Settings {
     }
 }
 
-/// What a table takes, apart from its counters.
+/// A table's buckets and locks.
 fn table_bytes(half: u64) -> u64 {
-    STRUCT_BYTES + (2 * half + Stripes::words_for(2 * half)) * WORD_BYTES
+    (2 * half + Stripes::words_for(2 * half)) * WORD_BYTES
 }

@@ -11,7 +11,7 @@ mod search;
 
 pub(crate) use self::ladder::{SIZE_BITS, round_down, round_up};
 pub(crate) use self::load::{fewest_kicks, load_limit};
-pub(crate) use self::memory::{STRUCT_BYTES, WINDOW_BYTES};
+pub(crate) use self::memory::{FILTER_BYTES, TABLE_BYTES, WINDOW_BYTES};
 pub(crate) use self::request::{Lingering, Request};
 pub(crate) use self::search::{first_true, first_true_near};
 

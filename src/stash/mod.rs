@@ -36,6 +36,31 @@ pub(crate) enum StashFull {
     Memory,
 }
 
+/// A value of [`Stash::in_use`].
+#[derive(Clone, Copy)]
+pub(crate) struct ShardsInUse(u64);
+
+impl ShardsInUse {
+    /// If this is `false`, a call on a key with this tag can go straight to the table. It costs a filter
+    /// with an empty stash one test.
+    #[inline(always)]
+    pub(crate) fn may_hold(self, tag: Tag) -> bool {
+        #[cold]
+        #[inline]
+        fn unlikely() {}
+
+        self.0 != 0 && {
+            unlikely();
+            self.has(tag)
+        }
+    }
+
+    #[inline(always)]
+    fn has(self, tag: Tag) -> bool {
+        self.0 >> (tag.0 % u64::from(u64::BITS)) & 1 == 1
+    }
+}
+
 pub(crate) struct Stash {
     /// Bit `tag % 64` is set before a copy goes into that tag's shard, and until the shard is empty.
     in_use: AtomicU64,
@@ -58,12 +83,11 @@ impl Stash {
         }
     }
 
-    /// While this is `false`, a call on a key with this tag can go straight to the table.
     #[inline(always)]
-    pub(crate) fn may_hold(&self, tag: Tag) -> bool {
+    pub(crate) fn in_use(&self) -> ShardsInUse {
         // Acquire pairs with the clearing of a bit, which follows the remove that emptied the shard:
         // the buckets then show the copy that stays.
-        self.in_use.load(Ordering::Acquire) >> (tag.0 % u64::from(u64::BITS)) & 1 == 1
+        ShardsInUse(self.in_use.load(Ordering::Acquire))
     }
 
     #[inline(always)]
@@ -74,7 +98,7 @@ impl Stash {
     /// The shards, unless they cannot hold a key with this tag.
     #[inline(always)]
     fn shards_for(&self, tag: Tag) -> Option<&Shards> {
-        if self.may_hold(tag) {
+        if self.in_use().has(tag) {
             self.shards.get().map(Box::as_ref)
         } else {
             None
@@ -82,7 +106,6 @@ impl Stash {
     }
 
     /// Lock-free.
-    #[inline(always)]
     pub(crate) fn copies(&self, hash: KeyHash) -> u32 {
         let tag = self.tag(hash);
         self.shards_for(tag)
@@ -105,7 +128,6 @@ impl Stash {
     }
 
     /// Adds a copy of a key that is here already. Returns `false` if it is not, or has too many.
-    #[inline(always)]
     pub(crate) fn add_if_present(&self, hash: KeyHash) -> bool {
         self.change_if_present(hash, |old| {
             Some(Holding {
@@ -116,7 +138,6 @@ impl Stash {
     }
 
     /// Takes up to `copies` copies, and returns how many that was.
-    #[inline(always)]
     pub(crate) fn take(&self, hash: KeyHash, copies: u32) -> u32 {
         let mut taken = 0;
         self.change_if_present(hash, |old| {

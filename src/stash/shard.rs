@@ -12,7 +12,7 @@ use crate::sync::{ArcSwapOption, CachePadded, Counter, Ordering, SpinMutex, rand
 
 /// What the parts take, or a little more, on any platform.
 const SHARDS_BYTES: u64 = 384;
-const SHARD_BYTES: u64 = 48;
+const SHARD_BYTES: u64 = 72;
 const MAP_BYTES: u64 = 56;
 
 /// What a shard's lock guards.
@@ -29,6 +29,8 @@ impl Writer {
     }
 }
 
+/// Has a cache line to itself.
+#[repr(align(64))]
 pub(super) struct Shard {
     pub(super) writer: SpinMutex<Writer>,
     /// Written under the lock.
@@ -321,10 +323,10 @@ impl Locked<'_> {
         }
         self.shards.published[self.index].store(self.writer.map.clone());
         if old_groups == 0 {
-            // Release pairs with `may_hold`: whoever sees the bit finds the shards.
+            // Release pairs with `Stash::in_use`: whoever sees the bit finds the shards.
             self.stash.in_use.fetch_or(bits, Ordering::Release);
         } else if new_groups == 0 {
-            // Release pairs with `may_hold`.
+            // Release pairs with `Stash::in_use`.
             self.stash.in_use.fetch_and(!bits, Ordering::Release);
         }
         adjust(

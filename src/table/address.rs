@@ -48,7 +48,7 @@ impl Locate for KeyHash {
     fn place<C: Codec>(self, table: &Table<C>) -> Place<'_> {
         let (tag, rest) = Tag::of(self, table.codec().tags());
         let left = draw(rest, table.half());
-        let right = table.right_of(left.value, tag);
+        let right = table.addressing().right_of(left.value, tag);
         let bucket = |index: u64| {
             debug_assert!(index < table.buckets().len() as u64);
             // SAFETY: a draw is below its bound, so `left` is below `half`; `right_of` then gives
@@ -82,18 +82,22 @@ impl Locate for StoredEntry {
     }
 }
 
-impl<C: Codec> Table<C> {
-    #[inline(always)]
-    fn half(&self) -> u64 {
-        self.geometry().half
-    }
+/// The arithmetic between a class's two buckets. A loop takes a copy, to keep it in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Addressing {
+    half: u64,
+    /// A mask of the low index bits that come from doublings. Any factor 2 of `half` counts as one:
+    /// with `half` 24, which is 3 doubled three times, it is `0b111`. Zero if entries have no tails.
+    grown_bits: u64,
+}
 
+impl Addressing {
     /// How far the right bucket is from the left one. Below `half`, and when the table doubles it
     /// gains one low bit and keeps the others.
     #[inline(always)]
-    fn offset(&self, tag: Tag) -> u64 {
+    fn offset(self, tag: Tag) -> u64 {
         // Squared, as offsets that are linear in the tag would lead kick paths round short cycles.
-        draw(tag.0.wrapping_mul(tag.0).wrapping_mul(SCATTER), self.half()).value
+        draw(tag.0.wrapping_mul(tag.0).wrapping_mul(SCATTER), self.half).value
     }
 
     /// From an index in `0..half` to one in `half..2 * half`.
@@ -102,37 +106,67 @@ impl<C: Codec> Table<C> {
     /// carry out of the bit that a doubling appends, and then the right bucket in the new table
     /// would be no child of the right bucket in the old one.
     #[inline(always)]
-    fn right_of(&self, left: u64, tag: Tag) -> u64 {
+    fn right_of(self, left: u64, tag: Tag) -> u64 {
         let offset = self.offset(tag);
         // An XOR is a sum less its carries.
-        let sum = left + offset - 2 * (left & offset & self.grown_bits());
-        select_unpredictable(sum < self.half(), sum + self.half(), sum)
+        let sum = left + offset - 2 * (left & offset & self.grown_bits);
+        select_unpredictable(sum < self.half, sum + self.half, sum)
     }
 
     /// The inverse of [`Self::right_of`].
     #[inline(always)]
-    fn left_of(&self, right: u64, tag: Tag) -> u64 {
-        let (offset, grown) = (self.offset(tag), self.grown_bits());
+    fn left_of(self, right: u64, tag: Tag) -> u64 {
+        let (offset, grown) = (self.offset(tag), self.grown_bits);
         let difference = (right ^ (offset & grown)) - (offset & !grown);
         select_unpredictable(
-            difference < self.half(),
+            difference < self.half,
             difference,
-            difference.wrapping_sub(self.half()),
+            difference.wrapping_sub(self.half),
         )
     }
 
     #[inline(always)]
+    pub(super) fn side_of(self, bucket: usize) -> Side {
+        Side::right_if(bucket as u64 >= self.half)
+    }
+
+    /// The other bucket of an entry with this tag, in `bucket`, which is on this side.
+    #[inline(always)]
+    pub(super) fn across(self, bucket: usize, side: Side, tag: Tag) -> usize {
+        match side {
+            Side::Left => self.right_of(bucket as u64, tag) as usize,
+            Side::Right => self.left_of(bucket as u64, tag) as usize,
+        }
+    }
+}
+
+impl<C: Codec> Table<C> {
+    #[inline(always)]
+    fn half(&self) -> u64 {
+        self.geometry().half
+    }
+
+    #[inline(always)]
+    pub(super) fn addressing(&self) -> Addressing {
+        let half = self.half();
+        Addressing {
+            half,
+            grown_bits: if C::HAS_TAILS { (half - 1) & !half } else { 0 },
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn side_of(&self, bucket: usize) -> Side {
-        Side::right_if(bucket as u64 >= self.half())
+        self.addressing().side_of(bucket)
     }
 
     #[inline(always)]
     pub(crate) fn other_bucket(&self, stored: StoredEntry) -> usize {
-        let (bucket, tag) = (stored.bucket as u64, self.codec().tag(stored.entry));
-        match self.side_of(stored.bucket) {
-            Side::Left => self.right_of(bucket, tag) as usize,
-            Side::Right => self.left_of(bucket, tag) as usize,
-        }
+        self.addressing().across(
+            stored.bucket,
+            self.side_of(stored.bucket),
+            self.codec().tag(stored.entry),
+        )
     }
 
     /// The index of one of this table's buckets.
@@ -146,7 +180,7 @@ impl<C: Codec> Table<C> {
     /// not name.
     #[inline(always)]
     pub(crate) fn swaps_children(&self, side: Side, tag: Tag) -> bool {
-        side == Side::Right && self.offset(tag) & 1 == 1
+        side == Side::Right && self.addressing().offset(tag) & 1 == 1
     }
 
     #[inline(always)]

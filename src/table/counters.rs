@@ -57,41 +57,41 @@ pub(crate) struct Counters {
 }
 
 impl Counters {
-    pub(crate) fn new(buckets: u64) -> Self {
+    pub(crate) fn new(shards: u64) -> Self {
         Self {
-            shards: (0..Self::shards_for(buckets))
-                .map(|_| Shard::default())
-                .collect(),
+            shards: (0..shards).map(|_| Shard::default()).collect(),
             older: None,
         }
     }
 
-    /// The square root keeps a small filter small. A million keys get 32 shards.
-    pub(crate) fn shards_for(buckets: u64) -> u64 {
-        1 << (buckets.isqrt() / 8).clamp(1, OWNED_INDEXES as u64).ilog2()
+    /// The square root keeps a small filter small: a million keys get 32 shards. A table that `grows`
+    /// keeps those of its smaller sizes too, so it gets half as many.
+    pub(crate) fn shards_for(buckets: u64, grows: bool) -> u64 {
+        let shards = 1 << (buckets.isqrt() / 8).clamp(1, OWNED_INDEXES as u64).ilog2();
+        if grows && shards > 2 {
+            shards / 2
+        } else {
+            shards
+        }
     }
 
-    pub(crate) fn bytes_for(buckets: u64) -> u64 {
-        HEADER_BYTES + Self::shards_for(buckets) * SHARD_BYTES
-    }
-
-    /// The same for a table that has grown from the smallest, and keeps all the counters on the way.
-    pub(crate) fn bytes_after_growth(buckets: u64) -> u64 {
-        let shards = Self::shards_for(buckets);
-        // Each older set is half as large, and sits in an `Arc` of its own, with two pointers.
+    /// If the table `grows`, this counts the shards of every smaller size.
+    pub(crate) fn bytes_for(buckets: u64, grows: bool) -> u64 {
+        let shards = Self::shards_for(buckets, grows);
+        // Each older set is half as large, and sits in an `Arc` of its own, with three words.
         let older =
             (shards - 1) * SHARD_BYTES + u64::from(shards.ilog2()) * (2 * HEADER_BYTES + 24);
-        Self::bytes_for(buckets) + older
+        HEADER_BYTES + shards * SHARD_BYTES + if grows { older } else { 0 }
     }
 
-    /// The same counts, with enough shards for a table of this size.
-    pub(super) fn widened(&self, buckets: u64) -> Self {
-        if Self::shards_for(buckets) <= self.shards.len() as u64 {
+    /// The same counts, with at least this many shards.
+    pub(super) fn widened(&self, shards: u64) -> Self {
+        if shards <= self.shards.len() as u64 {
             return self.clone();
         }
         Self {
             older: Some(Arc::new(self.clone())),
-            ..Self::new(buckets)
+            ..Self::new(shards)
         }
     }
 
@@ -167,7 +167,11 @@ impl Counters {
     #[inline]
     pub(super) fn kicked(&self, moves: u64) {
         let shard = self.nearest_shard();
-        increase(&shard.kicks, moves);
+        // Not a locked add, which would slow every kick. Threads that share a shard may lose a few.
+        shard.kicks.store(
+            shard.kicks.load(Ordering::Relaxed) + moves,
+            Ordering::Relaxed,
+        );
         if shard.longest_kick_path.load(Ordering::Relaxed) < moves {
             shard.longest_kick_path.fetch_max(moves, Ordering::Relaxed);
         }

@@ -14,7 +14,7 @@ const PAGE_BUCKETS: usize = 512;
 pub(crate) struct Table<C> {
     codec: C,
     geometry: Geometry,
-    grown_bits: u64,
+
     /// The left half, then the right half.
     buckets: Words,
     stripes: Stripes,
@@ -26,14 +26,17 @@ pub(crate) struct Table<C> {
 impl<C: Codec> Table<C> {
     /// An empty table that is meant to fill up soon.
     pub(crate) fn new(codec: C, geometry: Geometry) -> Result<Self, OutOfMemory> {
-        let table = Self::with_counters(codec, geometry, Counters::new(geometry.buckets()))?;
+        let counters = Counters::new(Counters::shards_for(geometry.buckets(), C::HAS_TAILS));
+        let table = Self::with_counters(codec, geometry, counters)?;
         table.prefer_huge_pages();
         Ok(table)
     }
 
     /// An empty table that will take over this one's entries, and so carries on its counters.
     pub(crate) fn successor(&self, geometry: Geometry) -> Result<Self, OutOfMemory> {
-        let counters = self.counters.widened(geometry.buckets());
+        let counters = self
+            .counters
+            .widened(Counters::shards_for(geometry.buckets(), true));
         // No huge pages yet: the first touch of one can stall a writer for tens of milliseconds.
         Self::with_counters(self.codec, geometry, counters)
     }
@@ -48,7 +51,7 @@ impl<C: Codec> Table<C> {
         Ok(Self {
             codec,
             geometry,
-            grown_bits: (1 << geometry.half.trailing_zeros()) - 1,
+
             buckets: Words::zeroed(geometry.buckets())?,
             stripes: Stripes::new(geometry.buckets())?,
             counters,
@@ -70,13 +73,6 @@ impl<C: Codec> Table<C> {
     #[inline(always)]
     pub(crate) fn geometry(&self) -> &Geometry {
         &self.geometry
-    }
-
-    /// A mask of the low index bits that come from doublings. Any factor 2 of `half` counts as one:
-    /// with `half` 24, which is 3 doubled three times, it is `0b111`. Zero if entries have no tails.
-    #[inline(always)]
-    pub(super) fn grown_bits(&self) -> u64 {
-        if C::HAS_TAILS { self.grown_bits } else { 0 }
     }
 
     #[inline(always)]
@@ -166,8 +162,9 @@ pub(crate) fn read(bucket: &AtomicU64) -> u64 {
 
 #[inline(always)]
 fn exchange(bucket: &AtomicU64, seen: u64, new: u64) -> bool {
-    // Release pairs with `read`. A failure is Relaxed, as the caller then reads again.
+    // It releases to `read`, and SeqCst also puts it in one order with the start of a snapshot: see
+    // `undo.rs`. A failure is Relaxed, as the caller then reads again.
     bucket
-        .compare_exchange(seen, new, Ordering::Release, Ordering::Relaxed)
+        .compare_exchange(seen, new, Ordering::SeqCst, Ordering::Relaxed)
         .is_ok()
 }

@@ -131,9 +131,10 @@ impl Stripes {
         Ok(Self(Masked::new(Words::zeroed(Self::words_for(buckets))?)))
     }
 
-    /// The square root keeps a small filter small.
+    /// The square root keeps a small filter small, and a tiny one makes do with half of that.
     fn count_for(buckets: u64) -> u64 {
-        MAX_STRIPES.min(1 << buckets.isqrt().max(1).ilog2())
+        let root = buckets.isqrt();
+        MAX_STRIPES.min(1 << (if root < 16 { root / 2 } else { root }).max(1).ilog2())
     }
 
     pub(crate) fn words_for(buckets: u64) -> u64 {

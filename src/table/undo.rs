@@ -10,9 +10,8 @@ use crate::error::OutOfMemory;
 use crate::memory::{try_boxed, try_reserve};
 use crate::sync::{ArcSwap, AtomicBool, AtomicU64, Mutex, OnceLock, Ordering, SpinMutex};
 
-/// How many buckets share a list of records, and are read together: 128 KiB, which makes few system
-/// calls, and is still in the cache when its checksum is taken.
-pub(crate) const BLOCK_BUCKETS: usize = 1 << 14;
+/// How many buckets share a list of records, and are read together.
+pub(crate) const BLOCK_BUCKETS: usize = crate::memory::BLOCK_WORDS;
 
 #[derive(Clone, Copy)]
 struct Record {

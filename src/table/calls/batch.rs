@@ -1,14 +1,19 @@
 //! Many calls in a row, with their cache misses overlapped.
+//!
+//! Items are hashed, placed and finished a block at a time. Three short loops keep their constants
+//! in registers, and give the processor more independent work than one long chain does.
 
 use super::Call;
 use crate::table::kick::prefetch_first_steps;
 use crate::table::{Locate, Place, TableOwner, View};
 
-/// How many items are prefetched ahead of the one at work. Enough to cover a trip to memory.
-const AHEAD: usize = 32;
+const BLOCK: usize = 16;
 
-/// A table of up to 1 MiB stays so near the processor that prefetching only costs time.
-const NEAR_BUCKETS: usize = 1 << 17;
+/// How many items are prefetched ahead of those at work. Enough to cover a trip to memory.
+const AHEAD: usize = 2 * BLOCK;
+
+/// Holds those, and the block at work.
+const RING: usize = 4 * BLOCK;
 
 /// How far ahead an insert is checked for needing a kick. Its own buckets have arrived by then.
 const KICKS_AHEAD: usize = 12;
@@ -28,56 +33,45 @@ pub(crate) fn run_batch<Op: Call<L>, T, L: Locate>(
     locate: impl Fn(&T) -> L,
     mut emit: impl FnMut(usize, Op::Output),
 ) {
-    let mut next = 0;
-    while next < items.len() {
-        let view = owner.view();
+    let mut first = 0;
+    while first < items.len() {
+        let (view, head) = (owner.view(), locate(&items[first]));
         if !view.is_settled() {
-            emit(next, call.slow_path(owner, locate(&items[next])));
-            next += 1;
+            emit(first, call.slow_path(owner, head));
+            first += 1;
             continue;
         }
-        let table = view.table();
-        let items = &items[..items.len().min(next + SEGMENT)];
-        let mut finish = inlined(
-            #[inline(always)]
-            |index, place| {
-                let output = match call.fast_path(owner, table, place) {
-                    Some(output) => output,
-                    None => call.slow_path(owner, locate(&items[index])),
-                };
-                emit(index, output);
-            },
+        let (table, segment) = (
+            view.table(),
+            &items[first..items.len().min(first + SEGMENT)],
         );
-        if table.buckets().len() > NEAR_BUCKETS {
-            let prepares_kicks = Op::INSERTS && table.buckets().len() > CACHED_BUCKETS;
-            let fetch = |item: &T| {
-                let place = locate(item).place(table);
+        let prepares_kicks = Op::INSERTS && table.buckets().len() > CACHED_BUCKETS;
+        let mut located = [head; RING];
+        let mut places: [Place<'_>; RING] = [head.place(table); RING];
+        for start in (0..segment.len() + AHEAD).step_by(BLOCK) {
+            let block = segment.get(start..).unwrap_or_default();
+            let slots = start % RING..start % RING + block.len().min(BLOCK);
+            for (located, item) in located[slots.clone()].iter_mut().zip(block) {
+                *located = locate(item);
+            }
+            for (place, located) in places[slots.clone()].iter_mut().zip(&located[slots]) {
+                *place = located.place(table);
                 place.prefetch();
-                place
+            }
+            let Some(start) = start.checked_sub(AHEAD) else {
+                continue;
             };
-            let mut ring = [fetch(&items[next]); AHEAD];
-            for index in next + 1..items.len().min(next + AHEAD) {
-                ring[index % AHEAD] = fetch(&items[index]);
-            }
-            while let Some(later) = items.get(next + AHEAD) {
-                let place = std::mem::replace(&mut ring[next % AHEAD], fetch(later));
+            for index in start..segment.len().min(start + BLOCK) {
                 if prepares_kicks {
-                    prefetch_first_steps(table, ring[(next + KICKS_AHEAD) % AHEAD]);
+                    prefetch_first_steps(table, places[(index + KICKS_AHEAD) % RING]);
                 }
-                finish(next, place);
-                next += 1;
+                let output = match call.fast_path(owner, table, places[index % RING]) {
+                    Some(output) => output,
+                    None => call.slow_path(owner, located[index % RING]),
+                };
+                emit(first + index, output);
             }
         }
-        // In a large table these are the last few, which have been prefetched.
-        for (index, item) in (next..).zip(&items[next..]) {
-            finish(index, locate(item).place(table));
-        }
-        next = items.len();
+        first += segment.len();
     }
-}
-
-/// Stable Rust takes an attribute on a closure only where that is an argument.
-#[inline(always)]
-fn inlined<'t, F: FnMut(usize, Place<'t>)>(closure: F) -> F {
-    closure
 }

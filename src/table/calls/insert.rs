@@ -5,10 +5,11 @@
 
 use super::look_up::observe;
 use super::{Access, Call, retry_loop};
-use crate::bucket::{Codec, Pair, Side};
+use crate::bucket::{Codec, Pair};
 use crate::error::InsertError;
 use crate::key::KeyHash;
 use crate::stash::{Holding, StashFull, StashedKey};
+use crate::sync::Backoff;
 use crate::table::kick::{NoPath, make_room};
 use crate::table::stripe::StripeGuard;
 use crate::table::{Place, RetryReason, Table, TableOwner, View, read};
@@ -30,7 +31,7 @@ impl Call for Insert {
         table: &Table<O::Codec>,
         place: Place<'_>,
     ) -> Option<Self::Output> {
-        if owner.stash().may_hold(place.tag) {
+        if owner.stash().in_use().may_hold(place.tag) {
             return None;
         }
         let words = place.buckets.map(read);
@@ -89,8 +90,10 @@ impl Call for InsertIfAbsent {
             return Some(Ok(false));
         }
         // The steps of `claim_if_absent`, for when the stash and the stripe have nothing to say.
-        let _claim = table.try_claim(place).ok()?;
-        if owner.stash().may_hold(place.tag) || observe(&table, place).if_quiet(table)? != words {
+        let _claim = table.try_claim(place).inspect_err(|_| give_way()).ok()?;
+        if owner.stash().in_use().may_hold(place.tag)
+            || observe(&table, place).if_quiet(table)? != words
+        {
             return None;
         }
         table.try_add(place, words).ok()?.then_some(Ok(true))
@@ -124,6 +127,14 @@ impl Call for InsertIfAbsent {
                 .inspect_err(|&cause| table.counters().refused(cause)))
         })
     }
+}
+
+/// Pauses for about a microsecond after a lost race. Threads that offer the same keys in the same
+/// order would otherwise fight over every one, and each fight moves three cache lines.
+#[cold]
+fn give_way() {
+    let backoff = Backoff::new();
+    (0..6).for_each(|_| backoff.spin());
 }
 
 /// The sole right to add a key that is absent, and its buckets.
@@ -217,11 +228,9 @@ impl<C: Codec> Table<C> {
         if codec.has_moved(words) {
             return Err(RetryReason::Raced);
         }
-        let fill = words.map(|word| codec.occupied(word));
-        let side = Side::right_if(fill.right < fill.left);
-        if fill.get(side) == codec.lanes().all() {
+        let Some(side) = codec.emptier(words) else {
             return Ok(false);
-        }
+        };
         let word = words.get(side);
         if !self.try_write(place.buckets.get(side), word, codec.add(word, place.entry)) {
             return Err(RetryReason::Raced);

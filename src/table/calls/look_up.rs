@@ -83,10 +83,10 @@ impl Call for Contains {
         place: Place<'_>,
     ) -> Option<bool> {
         // Before the buckets (invariant 3).
-        let may_be_stashed = owner.stash().may_hold(place.tag);
+        let stash = owner.stash().in_use();
         let words = observe(&table, place).if_quiet(table)?;
         let found = table.codec().matches(words, place.entry);
-        if may_be_stashed {
+        if stash.may_hold(place.tag) {
             return found.then_some(true);
         }
         Some(found)
@@ -125,7 +125,7 @@ impl Call for Count {
         table: &Table<O::Codec>,
         place: Place<'_>,
     ) -> Option<u64> {
-        if owner.stash().may_hold(place.tag) {
+        if owner.stash().in_use().may_hold(place.tag) {
             return None;
         }
         count_entries(&table, place).ok()

@@ -19,7 +19,7 @@ impl Call for Remove {
         table: &Table<O::Codec>,
         place: Place<'_>,
     ) -> Option<bool> {
-        if owner.stash().may_hold(place.tag) {
+        if owner.stash().in_use().may_hold(place.tag) {
             return None;
         }
         let words = if O::Codec::HAS_TAILS {

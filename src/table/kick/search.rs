@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::bucket::{Codec, Entry};
+use crate::bucket::{Codec, Entry, Side};
 use crate::memory::prefetch;
 use crate::sync::AtomicU64;
 use crate::table::{Place, RetryReason, StoredEntry, Table, View, read};
@@ -13,12 +13,9 @@ pub(crate) const MAX_KICKS: u32 = 2048;
 /// The key's own two buckets.
 const ROOTS: usize = 2;
 
-/// Nearly every search ends within this many steps, and so needs no large stack frame.
-pub(super) const FEW_STEPS: usize = 128;
+/// Most searches end within this many steps. It is as far as an insert into a full table looks.
+pub(super) const FEW_STEPS: usize = 64;
 pub(super) const ALL_STEPS: usize = ROOTS + MAX_KICKS as usize;
-
-/// How many buckets have their entries' other buckets fetched together.
-const FAN_OUT: usize = 2;
 
 /// How many buckets a search of this table may look at.
 #[inline(always)]
@@ -66,68 +63,54 @@ impl<const STEPS: usize> Search<STEPS> {
         }))
     }
 
+    /// Looks at each bucket as soon as it is found. The processor guesses that it is full and runs
+    /// on, which overlaps the cache misses.
     #[inline(always)]
     fn find_free(
         &mut self,
         view: &impl View,
         place: Place<'_>,
     ) -> Result<Option<usize>, RetryReason> {
-        let (table, codec) = (view.table(), view.table().codec());
+        let (table, codec) = (view.table(), *view.table().codec());
+        let (buckets, addressing) = (table.buckets(), table.addressing());
         let limit = STEPS.min(allowed_steps(table));
         place.buckets.map(|root| {
-            let bucket = table.index_of(root);
             self.steps.push(Step {
-                bucket,
+                bucket: table.index_of(root),
                 entry: place.entry,
                 from: 0,
-            });
+            })
         });
-        let read = |step: Step| {
-            let word = view.read(&table.buckets()[step.bucket]);
-            if codec.is_moved(word) {
-                Err(RetryReason::Raced)
-            } else {
-                Ok(word)
-            }
-        };
-        let (mut checked, mut expanded) = (0, 0);
+        // `MOVED` looks like a bucket with room, so it leads to a retry too.
         let mut without_path = Ok(None);
-        while expanded < self.steps.len() {
-            while checked < self.steps.len() {
-                if codec.has_room(read(self.steps[checked])?) {
-                    return Ok(Some(checked));
-                }
-                checked += 1;
-            }
-            if checked == limit {
+        for from in 0..limit {
+            let Some(&step) = self.steps.get(from) else {
                 break;
+            };
+            let word = view.read(&buckets[step.bucket]);
+            // It may have been emptied since it was found.
+            if codec.has_room(word) {
+                return Ok(Some(from));
             }
-            let round = expanded..checked.min(expanded + FAN_OUT);
-            expanded = round.end;
-            for from in round {
-                let step = self.steps[from];
-                let word = read(step)?;
-                // It may have been emptied since it was checked.
-                if codec.has_room(word) {
-                    return Ok(Some(from));
-                }
-                for entry in codec.entries(word) {
-                    if entry == codec.placeholder() {
-                        // That slot is about to be free, or to hold an entry that can move.
-                        without_path = Err(RetryReason::Busy);
-                    } else if codec.tag(entry) != codec.tag(step.entry) && self.steps.len() < limit
-                    {
-                        // An entry with the step's own tag could only go back the way that it came.
-                        let bucket = table.other_bucket(StoredEntry {
-                            entry,
-                            bucket: step.bucket,
-                        });
-                        prefetch(&table.buckets()[bucket]);
-                        self.steps.push(Step {
-                            bucket,
-                            entry,
-                            from,
-                        });
+            let (side, own_tag) = (addressing.side_of(step.bucket), codec.tag(step.entry));
+            for entry in codec.slots(word) {
+                let tag = codec.tag(entry);
+                if entry == codec.placeholder() {
+                    // That slot is about to be free, or to hold an entry that can move.
+                    without_path = Err(RetryReason::Busy);
+                } else if tag != own_tag {
+                    // An entry with the step's own tag could only go back the way that it came.
+                    if self.steps.len() == limit {
+                        return without_path;
+                    }
+                    let bucket = addressing.across(step.bucket, side, tag);
+                    self.steps.push(Step {
+                        bucket,
+                        entry,
+                        from,
+                    });
+                    if codec.has_room(view.read(&buckets[bucket])) {
+                        return Ok(Some(self.steps.len() - 1));
                     }
                 }
             }
@@ -145,14 +128,15 @@ pub(crate) fn prefetch_first_steps<C: Codec>(table: &Table<C>, place: Place<'_>)
         .lanes()
         .last_is_zero(words.left.min(words.right))
     {
-        place.buckets.map(|root| prefetch_neighbours(table, root));
+        prefetch_neighbours(table, place.buckets.left, Side::Left);
+        prefetch_neighbours(table, place.buckets.right, Side::Right);
     }
 }
 
 #[inline(never)]
-fn prefetch_neighbours<C: Codec>(table: &Table<C>, root: &AtomicU64) {
-    let bucket = table.index_of(root);
-    for entry in table.codec().entries(read(root)) {
-        prefetch(&table.buckets()[table.other_bucket(StoredEntry { entry, bucket })]);
+fn prefetch_neighbours<C: Codec>(table: &Table<C>, root: &AtomicU64, side: Side) {
+    let (bucket, codec, addressing) = (table.index_of(root), table.codec(), table.addressing());
+    for entry in codec.slots(read(root)) {
+        prefetch(&table.buckets()[addressing.across(bucket, side, codec.tag(entry))]);
     }
 }

@@ -10,7 +10,7 @@ use crate::stash::{Holding, StashedKey};
 use crate::table::calls::{Access, is_in_table, observe, remove_entry, retry_loop};
 use crate::table::kick::{NoPath, make_room};
 use crate::table::{
-    Call, Contains, Image, Locate, Place, RetryReason, StoredEntry, Table, TableOwner, View, read,
+    Call, Contains, Image, Locate, Place, RetryReason, StoredEntry, Table, TableOwner, View,
     run_batch,
 };
 
@@ -74,20 +74,6 @@ impl<C: Codec> MergeSource<C> {
     }
 }
 
-impl<C: Codec> Table<C> {
-    /// Every entry of a table that nobody writes to.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = StoredEntry> + Clone {
-        self.buckets()
-            .iter()
-            .enumerate()
-            .flat_map(|(bucket, word)| {
-                self.codec()
-                    .entries(read(word))
-                    .map(move |entry| StoredEntry { entry, bucket })
-            })
-    }
-}
-
 /// An insert of an entry that may have less than a full tail. Its output says if it was added.
 #[derive(Clone, Copy)]
 struct InsertEntry<'m> {
@@ -104,10 +90,10 @@ impl InsertEntry<'_> {
         table: &Table<C>,
         place: Place<'_>,
     ) -> Result<Option<Result<bool, MergeFailure>>, RetryReason> {
-        let (codec, words) = (
-            table.codec(),
-            observe(&table, place).validate(table, place)?,
-        );
+        let (codec, seen) = (table.codec(), observe(&table, place));
+        let words = seen
+            .if_quiet(table)
+            .map_or_else(|| seen.validate(table, place), Ok)?;
         if !self.merge.adds(codec, words, place) {
             return Ok(Some(Ok(false)));
         }

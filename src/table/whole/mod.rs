@@ -1,5 +1,6 @@
 //! Work on a whole table, which is done at its gate.
 
+mod entries;
 mod freeze;
 mod merge;
 mod snapshot;
