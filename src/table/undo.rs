@@ -2,16 +2,20 @@
 //!
 //! While a log is registered, whoever is about to change a bucket first records its word. The first
 //! record of a bucket is its word in the snapshot.
+//!
+//! A writer changes one bucket and, at its next write, asks whether to record. A snapshot registers
+//! and then reads that bucket. With Release and Acquire each could miss the other, and the snapshot
+//! would hold the second write without the first. So all four accesses are SeqCst.
 
 use std::sync::{Arc, PoisonError};
 
-use super::{WordBytes, read};
+use super::WordBytes;
 use crate::error::OutOfMemory;
-use crate::memory::{try_boxed, try_reserve};
+use crate::memory::{BLOCK_WORDS, try_boxed, try_reserve};
 use crate::sync::{ArcSwap, AtomicBool, AtomicU64, Mutex, OnceLock, Ordering, SpinMutex};
 
 /// How many buckets share a list of records, and are read together.
-pub(crate) const BLOCK_BUCKETS: usize = crate::memory::BLOCK_WORDS;
+pub(crate) const BLOCK_BUCKETS: usize = BLOCK_WORDS;
 
 #[derive(Clone, Copy)]
 struct Record {
@@ -42,7 +46,7 @@ impl UndoLog {
 
     fn record(&self, index: usize, bucket: &AtomicU64) {
         let (block, offset) = (index / BLOCK_BUCKETS, (index % BLOCK_BUCKETS) as u16);
-        // Acquire pairs with `undo`: the reader's loads come before the write that follows.
+        // Acquire pairs with `read_block`: the reader's loads come before the write that follows.
         if (block as u64) < self.next_block.load(Ordering::Acquire) || self.failure().is_err() {
             return;
         }
@@ -58,7 +62,7 @@ impl UndoLog {
         }
         // Read under the lock, so that the first record comes before every recorded write.
         records.push(Record {
-            word: read(bucket).to_le_bytes(),
+            word: read_in_order(bucket),
             offset,
         });
     }
@@ -71,9 +75,17 @@ impl UndoLog {
         }
     }
 
-    /// Undoes the recorded writes in `words`, which have just been read from a block. Any write that
-    /// they show was recorded before it was made, so its record is here.
-    pub(super) fn undo(&self, block: usize, words: &mut [WordBytes]) -> Result<(), OutOfMemory> {
+    /// Reads a block of a table's `buckets`, and undoes the recorded writes.
+    pub(super) fn read_block(
+        &self,
+        buckets: &[AtomicU64],
+        block: usize,
+        words: &mut [WordBytes],
+    ) -> Result<(), OutOfMemory> {
+        for (word, bucket) in words.iter_mut().zip(&buckets[block * BLOCK_BUCKETS..]) {
+            *word = read_in_order(bucket);
+        }
+        // Only now: any write that the words show was recorded before it was made.
         self.failure()?;
         // Release pairs with `record`.
         self.next_block.store(block as u64 + 1, Ordering::Release);
@@ -85,9 +97,15 @@ impl UndoLog {
     }
 }
 
+#[inline(always)]
+fn read_in_order(bucket: &AtomicU64) -> WordBytes {
+    // SeqCst: it sees every write after which a writer has still found no log.
+    bucket.load(Ordering::SeqCst).to_le_bytes()
+}
+
 /// Keeps each bucket's first record, and makes room for half as many again: 15 bytes a bucket.
 fn make_room(records: &mut Vec<Record>) -> Result<(), OutOfMemory> {
-    let mut seen = [0_u8; BLOCK_BUCKETS / 8];
+    let mut seen = [0_u8; BLOCK_BUCKETS.div_ceil(8)];
     records.retain(|record| {
         let (byte, bit) = (
             &mut seen[usize::from(record.offset / 8)],
@@ -121,8 +139,8 @@ impl UndoLogs {
 
     #[inline(always)]
     pub(super) fn are_recording(&self) -> bool {
-        // Acquire pairs with `edit`: `record` then finds the log.
-        self.any.load(Ordering::Acquire)
+        // SeqCst: see the top. It also pairs with `edit`, so that `record` then finds the log.
+        self.any.load(Ordering::SeqCst)
     }
 
     pub(super) fn record(&self, index: usize, bucket: &AtomicU64) {
@@ -158,7 +176,7 @@ impl UndoLogs {
         edit(&mut logs);
         let any = !logs.is_empty();
         registry.logs.store(Arc::new(logs));
-        // Release pairs with `are_recording`, and the last reader's loads come before it.
-        self.any.store(any, Ordering::Release);
+        // SeqCst pairs with `are_recording`, and the last reader's loads come before it.
+        self.any.store(any, Ordering::SeqCst);
     }
 }

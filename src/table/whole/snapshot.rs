@@ -8,7 +8,7 @@ use crate::error::OutOfMemory;
 use crate::memory::try_boxed;
 use crate::stash::{StashSnapshot, StashedKey};
 use crate::table::undo::UndoLog;
-use crate::table::{BLOCK_BUCKETS, Counts, Geometry, Table, TableOwner, WordBytes, read};
+use crate::table::{BLOCK_BUCKETS, Counts, Geometry, Table, TableOwner, WordBytes};
 
 /// Gives a table's buckets as they were, a block at a time.
 pub(crate) trait BucketReader: Send + Sync {
@@ -24,11 +24,7 @@ struct Recording<C: Codec, H: Deref<Target = Table<C>>> {
 
 impl<C: Codec, H: Deref<Target = Table<C>> + Send + Sync> BucketReader for Recording<C, H> {
     fn read_block(&self, block: usize, words: &mut [WordBytes]) -> Result<(), OutOfMemory> {
-        let buckets = &self.table.buckets()[block * BLOCK_BUCKETS..];
-        for (word, bucket) in words.iter_mut().zip(buckets) {
-            *word = read(bucket).to_le_bytes();
-        }
-        self.log.undo(block, words)
+        self.log.read_block(self.table.buckets(), block, words)
     }
 }
 
