@@ -153,6 +153,17 @@ impl Map {
         None
     }
 
+    /// For a reader who holds no lock.
+    #[inline(always)]
+    pub(super) fn copies(&self, hash: KeyHash) -> u32 {
+        self.find(hash).map_or(0, |Slot { group, index }| {
+            let copies = group.copies[index].load(Ordering::Acquire);
+            // The key may have left, and the slot gone to another, whose copies these are.
+            let is_still_here = group.hashes[index].load(Ordering::Acquire) == stored(hash);
+            if is_still_here { copies } else { 0 }
+        })
+    }
+
     /// Adds a key that is not there. There must be a free slot.
     pub(super) fn add(&self, key: StashedKey) {
         for group in self.probe(key.hash) {

@@ -17,7 +17,7 @@ pub(crate) use self::snapshot::StashSnapshot;
 use self::shard::Shards;
 use crate::bucket::Tag;
 use crate::key::KeyHash;
-use crate::sync::{AtomicU64, OnceLock, Ordering};
+use crate::sync::{AtomicU64, OnceLock, Ordering, SpinMutex};
 
 /// One for each bit of [`Stash::in_use`].
 const MAX_SHARDS: usize = u64::BITS as usize;
@@ -66,6 +66,8 @@ pub(crate) struct Stash {
     in_use: AtomicU64,
     /// Allocated at first use.
     shards: OnceLock<Box<Shards>>,
+    /// Held to allocate them, and by the start of a snapshot, which may have no shard to lock.
+    first_use: SpinMutex<()>,
     /// How many tags the filter's layout has.
     tags: u64,
     max_keys: u64,
@@ -77,6 +79,7 @@ impl Stash {
         Self {
             in_use: AtomicU64::new(0),
             shards: OnceLock::new(),
+            first_use: SpinMutex::new(()),
             tags,
             max_keys,
             budget,
@@ -188,19 +191,12 @@ impl Stash {
         if let Some(shards) = self.shards.get() {
             return Ok(shards);
         }
-        let bytes = Shards::bytes_when_empty(self.shard_count());
-        if !self.budget.try_take(bytes) {
+        let _first_use = self.first_use.lock();
+        let count = self.shard_count();
+        if self.shards.get().is_none() && !self.budget.try_take(Shards::bytes_when_empty(count)) {
             return Err(StashFull::Budget);
         }
-        let mut is_first = false;
-        let shards = self.shards.get_or_init(|| {
-            is_first = true;
-            Box::new(Shards::new(self.shard_count()))
-        });
-        if !is_first {
-            self.budget.give_back(bytes);
-        }
-        Ok(shards)
+        Ok(self.shards.get_or_init(|| Box::new(Shards::new(count))))
     }
 
     pub(crate) fn budget(&self) -> &Budget {

@@ -82,8 +82,7 @@ impl Shards {
     #[inline(always)]
     pub(super) fn copies(&self, tag: Tag, hash: KeyHash) -> u32 {
         let map = self.published[self.index(tag)].load();
-        let slot = map.as_ref().and_then(|map| map.find(hash));
-        slot.map_or(0, |slot| slot.holding().copies)
+        map.as_ref().map_or(0, |map| map.copies(hash))
     }
 
     pub(super) fn all_copies(&self) -> u64 {

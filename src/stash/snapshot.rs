@@ -70,6 +70,7 @@ pub(crate) struct StashSnapshot {
 impl Stash {
     /// The stash as it is while `meanwhile` runs, which writers to it wait for.
     pub(crate) fn snapshot<T>(&self, meanwhile: impl FnOnce() -> T) -> (StashSnapshot, T) {
+        let _first_use = self.first_use.lock();
         let shards = self
             .shards
             .get()
