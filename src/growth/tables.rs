@@ -56,16 +56,17 @@ impl<C: Doubles> TablesView<'_, C> {
     fn migrate(&self, migration: &Migration<C>, chunk: Chunk) {
         let current = &self.tables.current;
         if migration.migrate(chunk, current) {
-            // Needs no gate: nobody starts a resize or a snapshot until this is published.
-            self.owner
-                .tables
-                .store(Tables::settled(Arc::clone(current)));
-            current.prefer_huge_pages();
+            // First, as the next resize may need it.
             let (settings, half) = (&self.owner.settings, current.geometry().half);
             self.owner
                 .stash
                 .budget()
                 .give_back(settings.bytes_in_resize(half) - settings.bytes(half));
+            // Needs no gate: nobody starts a resize or a snapshot until this is published.
+            self.owner
+                .tables
+                .store(Tables::settled(Arc::clone(current)));
+            current.prefer_huge_pages();
         }
     }
 
