@@ -25,7 +25,7 @@ impl Plain {
     }
 
     /// The same lanes, whose entries leave this many of their highest bits clear.
-    pub(super) fn reserving(self, bits: u32) -> Option<Self> {
+    pub(crate) fn reserving(self, bits: u32) -> Option<Self> {
         let bits = self.lanes.width() - bits;
         Self::BITS.contains(&bits).then(|| Self {
             tags: (1 << bits) - Tag::FIRST.0,

@@ -9,7 +9,7 @@ use super::{Codec, Doubles, Entry, Lanes, Tag};
 pub(crate) struct Stamp(u8);
 
 impl Stamp {
-    pub(super) const BITS: u32 = 3;
+    pub(crate) const BITS: u32 = 3;
     pub(crate) const COUNT: usize = 1 << Self::BITS;
 
     /// Generations take the stamps in turn.

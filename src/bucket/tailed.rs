@@ -55,7 +55,7 @@ impl Tailed {
     }
 
     /// The same lanes, whose entries leave this many of their highest bits clear.
-    pub(super) fn reserving(self, bits: u32) -> Option<Self> {
+    pub(crate) fn reserving(self, bits: u32) -> Option<Self> {
         Self::with_tags(self.lanes, self.tags, self.tag_shift - bits)
     }
 

@@ -161,8 +161,11 @@ impl<const RENEWS: bool> Add<'_, RENEWS> {
         now: Ticks,
     ) -> Result<InsertError, RetryReason> {
         let (Self(generations), table) = (self, view.table());
+        // Before the table is looked at: a sweep that another thread ends meanwhile may make room.
+        let had_chores = generations.has_chores(now);
         let sweep_or_grow = || {
-            if generations.do_all_chores(owner, now) {
+            if had_chores {
+                generations.do_all_chores(owner, now);
                 Ok(())
             } else {
                 owner.grow(table)
@@ -171,14 +174,10 @@ impl<const RENEWS: bool> Add<'_, RENEWS> {
         if O::CAN_GROW && table.is_due_to_grow(place) && sweep_or_grow().is_ok() {
             return Err(RetryReason::Raced);
         }
-        let is_doomed = |entry| {
-            generations
-                .doomed()
-                .contains(Stamp::on(entry, table.codec().lanes()))
-        };
+        let is_doomed = |entry| generations.is_doomed(entry, table.codec());
         let NoPath = make_room(view, place, || table.room() > 0, is_doomed)?;
         // Keys that jam so empty a table were made to collide, and would jam a larger one too.
-        if table.room() > table.geometry().capacity / 2 && !generations.has_chores(now) {
+        if table.room() > table.geometry().capacity / 2 && !had_chores {
             return Ok(InsertError::Full);
         }
         sweep_or_grow().err().ok_or(RetryReason::Raced)

@@ -9,7 +9,8 @@ use crate::sync::{AtomicU64, CachePadded, Ordering};
 pub(crate) enum Clock {
     /// The system's clock, plus this, wrapping.
     System(Ticks),
-    /// Relaxed, in both: time publishes nothing, and a late reading only keeps keys longer.
+    /// In both, writes are Release and `now` is Acquire: whoever sees a time then sees the renewals
+    /// that came before it.
     Manual(AtomicU64),
     /// Padded, as every insert writes it.
     Keys(Box<CachePadded<AtomicU64>>),
@@ -61,8 +62,8 @@ impl Clock {
     pub(crate) fn now(&self) -> Ticks {
         match self {
             Self::System(offset) => system_time().wrapping_add(*offset),
-            Self::Manual(time) => time.load(Ordering::Relaxed),
-            Self::Keys(count) => count.load(Ordering::Relaxed),
+            Self::Manual(time) => time.load(Ordering::Acquire),
+            Self::Keys(count) => count.load(Ordering::Acquire),
         }
     }
 
@@ -89,18 +90,18 @@ impl Clock {
     }
 
     pub(crate) fn advance_to(&self, time: Ticks) {
-        // Read first, so that threads that repeat a time do not write its line.
+        // Read first (Relaxed: it only spares a write), so that a repeated time costs little.
         if let Self::Manual(now) = self
             && now.load(Ordering::Relaxed) < time
         {
-            now.fetch_max(time, Ordering::Relaxed);
+            now.fetch_max(time, Ordering::Release);
         }
     }
 
     #[inline(always)]
     pub(super) fn count_key(&self) {
         if let Self::Keys(count) = self {
-            count.fetch_add(1, Ordering::Relaxed);
+            count.fetch_add(1, Ordering::Release);
         }
     }
 }

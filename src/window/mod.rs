@@ -29,12 +29,12 @@ pub(crate) use self::schedule::{END_OF_TIME, Schedule, Ticks, ticks};
 
 use self::stamp_counts::StampCounts;
 use self::sweep::Sweep;
-use crate::bucket::{Stamp, StampSet};
+use crate::bucket::{Codec, Entry, Stamp, StampSet};
 use crate::sync::{AtomicU64, Mutex, MutexGuard, Ordering};
 use crate::table::{Image, RetryReason, TableOwner};
 
 /// The deadline of a free stamp.
-const FREE: Ticks = 0;
+pub(crate) const FREE: Ticks = 0;
 
 /// All that a window filter has besides its table, at one moment.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +74,7 @@ pub(crate) struct Generations {
     open_until: AtomicU64,
     /// From this time on, a writer has a generation to open or some sweeping to do.
     next_chore: AtomicU64,
-    /// Rises just before a free stamp gets a new deadline.
+    /// Rises just before swept stamps lose their deadlines, and become free for reuse.
     reuses: AtomicU64,
     deadlines: [AtomicU64; Stamp::COUNT],
     doomed: AtomicU64,
@@ -125,14 +125,18 @@ impl Generations {
     }
 
     #[inline(always)]
-    fn deadline(&self, stamp: Stamp) -> Ticks {
-        // Acquire: whoever sees a reused stamp's deadline then sees `reuses` raised.
+    pub(crate) fn deadline(&self, stamp: Stamp) -> Ticks {
+        // Acquire: whoever sees a freed or reused stamp's deadline then sees `reuses` raised.
         self.deadlines[stamp.index()].load(Ordering::Acquire)
     }
 
     fn doomed(&self) -> StampSet {
         // Relaxed: a mover asks under its kick lock, which the writer takes after each change.
         StampSet(self.doomed.load(Ordering::Relaxed) as u8)
+    }
+
+    pub(crate) fn is_doomed(&self, entry: Entry, codec: &impl Codec) -> bool {
+        self.doomed().contains(Stamp::on(entry, codec.lanes()))
     }
 
     #[inline(always)]

@@ -56,16 +56,15 @@ impl Generations {
         self.plan_next_chore();
     }
 
-    /// Leaves no entry that had expired at `now`. Returns `false` if there was nothing to do.
-    pub(crate) fn do_all_chores(&self, owner: &impl TableOwner, now: Ticks) -> bool {
+    /// Leaves no entry that had expired at `now`.
+    pub(crate) fn do_all_chores(&self, owner: &impl TableOwner, now: Ticks) {
         if !self.has_chores(now) {
-            return false;
+            return;
         }
         let mut sweep = self.lock();
         self.keep_open(owner, &mut sweep, now);
         self.sweep_out(owner, &mut sweep, self.expired(now));
         self.plan_next_chore();
-        true
     }
 
     /// Opens the next generation, if the open one is over at `now`.
@@ -88,7 +87,6 @@ impl Generations {
         }
         self.keys.set(next, 0);
         // Release, each: see the loads. Whoever sees one of these sees those before it.
-        self.reuses.fetch_add(1, Ordering::Release);
         self.deadlines[next.index()].store(now + self.schedule.span(), Ordering::Release);
         self.open.store(next.index() as u64, Ordering::Release);
         self.open_until
@@ -153,6 +151,8 @@ impl Generations {
         if end == geometry.buckets() {
             // A mover that still took these stamps for doomed would drop their next entries.
             self.set_doomed(owner, StampSet::default());
+            // Release: see `reuses`. A reader may have seen an entry that has since been renewed.
+            self.reuses.fetch_add(1, Ordering::Release);
             for stamp in Stamp::all().filter(|&stamp| doomed.contains(stamp)) {
                 // Release: see `deadline`.
                 self.deadlines[stamp.index()].store(FREE, Ordering::Release);
