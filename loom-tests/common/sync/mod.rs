@@ -76,6 +76,9 @@ impl Backoff {
         Self
     }
 
+    /// A mere pause, which waits for nobody.
+    pub(crate) fn spin(&self) {}
+
     pub(crate) fn snooze(&self) {
         yield_now();
     }
