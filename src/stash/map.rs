@@ -1,8 +1,8 @@
 //! One shard's open-addressed map from hashes to copies. One thread writes, and any may read.
 //!
 //! A key goes in the first group with a free slot, from its home group on, and stays there. Each
-//! group counts the keys that have passed it, so a search ends at the first that none has, and a
-//! removal leaves no tombstone.
+//! group counts the keys that have passed it, and has a mark for their hashes. A search ends at the
+//! first group without its key's mark, and a removal leaves no tombstone.
 //!
 //! Every store is Release and every load Acquire: a reader that finds a key gone then sees whatever
 //! its remover had put in the table.
@@ -20,8 +20,11 @@ const MOST_KEYS_A_GROUP: u64 = 4;
 /// With fewer, the map is rebuilt smaller.
 const FEWEST_KEYS_A_GROUP: u64 = 2;
 
-/// What a key that passes a group adds to its state. The bits below say which slots are homeless.
-const PASSED: u32 = 1 << GROUP_SLOTS;
+/// A group's state has a bit for each slot that is homeless, then this many marks, then the count.
+const MARKS: u32 = 8;
+/// What a key that passes a group adds to its state.
+const PASSED: u32 = 1 << (GROUP_SLOTS as u32 + MARKS);
+const HOMELESS_BITS: u32 = (1 << GROUP_SLOTS) - 1;
 
 /// What the stash holds of one key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -146,7 +149,7 @@ impl Map {
     pub(super) fn find(&self, hash: KeyHash) -> Option<Slot<'_>> {
         for group in self.probe(hash) {
             let slot = group.find(stored(hash));
-            if slot.is_some() || group.state() < PASSED {
+            if slot.is_some() || group.state() & mark(hash) == 0 {
                 return slot;
             }
         }
@@ -172,7 +175,7 @@ impl Map {
                 slot.set(key.holding);
                 return group.hashes[slot.index].store(stored(key.hash), Ordering::Release);
             }
-            group.set_state(group.state() + PASSED);
+            group.set_state((group.state() + PASSED) | mark(key.hash));
         }
     }
 
@@ -182,7 +185,13 @@ impl Map {
             .probe(hash)
             .take_while(|&group| !std::ptr::eq(group, slot.group))
         {
-            group.set_state(group.state() - PASSED);
+            let state = group.state() - PASSED;
+            // Marks are shared, so they go only with the last key that passed.
+            group.set_state(if state < PASSED {
+                state & HOMELESS_BITS
+            } else {
+                state
+            });
         }
     }
 
@@ -199,6 +208,12 @@ impl Map {
             })
         })
     }
+}
+
+/// The bit that a key sets in the state of each group that it passes.
+#[inline(always)]
+fn mark(hash: KeyHash) -> u32 {
+    1 << (GROUP_SLOTS as u32 + stored(hash) as u32 % MARKS)
 }
 
 /// The hash 0 would look like a free slot, so it counts as 1, which has the same tag.

@@ -31,7 +31,8 @@ impl Call for Insert {
         table: &Table<O::Codec>,
         place: Place<'_>,
     ) -> Option<Self::Output> {
-        if owner.stash().in_use().may_hold(place.tag) {
+        // A stashed key has a match in the table, unless it is homeless.
+        if owner.stash().in_use().may_hold(place.tag) && owner.stash().homeless_keys() > 0 {
             return None;
         }
         let words = place.buckets.map(read);
