@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use cuculus::{BuildError, CuckooFilter, Family, InsertError, Snapshot, Stats, WindowFilter};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::ffi::Arg;
 
@@ -35,7 +35,7 @@ pub enum Mode {
 pub type Outcome = Result<bool, InsertError>;
 
 /// One for each item. A command with a single item allocates nothing.
-pub type Each<T> = SmallVec<[T; 2]>;
+pub type Each<T> = SmallVec<[T; 1]>;
 
 impl Filter {
     /// The Unix time, for a filter that needs it. It moves in milliseconds, so that most writes in a
@@ -90,7 +90,7 @@ impl Filter {
     }
 
     /// Equal calls on equal filters leave equal bytes.
-    #[inline]
+    #[inline(always)]
     pub fn add(&self, mode: Mode, items: &[Arg<'_>], now: Duration) -> Each<Outcome> {
         let Self::Window(filter) = self else {
             return self.insert(mode, items);
@@ -106,22 +106,32 @@ impl Filter {
         outcomes
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&self, mode: Mode, items: &[Arg<'_>]) -> Each<Outcome> {
-        either!(self, filter => match (mode, items) {
-            (Mode::Always, [item]) => smallvec![filter.insert(item).map(|()| true)],
-            (Mode::IfAbsent, [item]) => smallvec![filter.insert_if_absent(item)],
-            (Mode::IfAbsent, _) => filter.insert_many_if_absent(items).into(),
-            (Mode::Always, _) => {
-                let mut outcomes: Each<Outcome> = smallvec![Ok(true); items.len()];
-                if let Err(error) = filter.insert_many(items) {
-                    for &(index, cause) in error.refused() {
-                        outcomes[index] = Err(cause);
-                    }
-                }
-                outcomes
-            }
+        match *items {
+            [item] => Each::from_buf([self.insert_one(mode, item)]),
+            _ => self.insert_many(mode, items).into(),
+        }
+    }
+
+    fn insert_one(&self, mode: Mode, item: Arg<'_>) -> Outcome {
+        either!(self, filter => match mode {
+            Mode::Always => filter.insert(&item).map(|()| true),
+            Mode::IfAbsent => filter.insert_if_absent(&item),
         })
+    }
+
+    fn insert_many(&self, mode: Mode, items: &[Arg<'_>]) -> Vec<Outcome> {
+        if mode == Mode::IfAbsent {
+            return either!(self, filter => filter.insert_many_if_absent(items));
+        }
+        let mut outcomes = vec![Ok(true); items.len()];
+        if let Err(error) = either!(self, filter => filter.insert_many(items)) {
+            for &(index, cause) in error.refused() {
+                outcomes[index] = Err(cause);
+            }
+        }
+        outcomes
     }
 
     pub fn compact(&mut self) {

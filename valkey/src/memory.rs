@@ -60,7 +60,7 @@ impl Drop for Lift {
 
 impl Allowance {
     /// Runs `work` under this allowance. If a table was refused, also says how many came before it.
-    #[inline]
+    #[inline(always)]
     pub fn apply<T>(self, work: impl FnOnce() -> T) -> (T, Option<u32>) {
         let _lift = Lift;
         LEDGER.set(Ledger::new(self));

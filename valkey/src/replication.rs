@@ -19,7 +19,9 @@ const DIVERGED: ValkeyError =
     ValkeyError::Str("ERR an item that the primary added does not fit here");
 
 /// Adds the items of the running command, and tells followers.
-#[inline]
+///
+/// Inlined down to the crate's call, so that a single item's outcome stays in a register.
+#[inline(always)]
 pub fn add(
     call: &Call<'_>,
     filter: &Filter,
@@ -27,16 +29,7 @@ pub fn add(
     items: &[Arg<'_>],
 ) -> ValkeyResult<Each<Outcome>> {
     if call.is_replayed() {
-        let time = Duration::ZERO;
-        let added = smallvec![true; items.len()];
-        Record {
-            mode,
-            time,
-            tables: None,
-            added,
-            items,
-        }
-        .replay(call, filter)?;
+        Record::verbatim(mode, items).replay(call, filter)?;
         return Ok(smallvec![Ok(true); items.len()]);
     }
     let time = filter.now();
@@ -57,7 +50,7 @@ pub fn advance_clock(call: &Call<'_>, filter: &Filter) {
 }
 
 /// Makes the call on the primary. `as_sent` says that it is just what the client's command asks.
-#[inline]
+#[inline(always)]
 fn decide(
     call: &Call<'_>,
     filter: &Filter,
@@ -67,7 +60,10 @@ fn decide(
     as_sent: bool,
 ) -> Each<Outcome> {
     let moves_clock = filter.is_behind(time);
-    let (outcomes, tables) = Allowance::WithinMaxmemory.apply(|| filter.add(mode, items, time));
+    let (outcomes, tables) = Allowance::WithinMaxmemory.apply(
+        #[inline(always)]
+        || filter.add(mode, items, time),
+    );
     let added = || outcomes.iter().map(|&outcome| outcome == Ok(true));
     if as_sent && !moves_clock && tables.is_none() && added().all(|added| added) {
         call.replicate_verbatim();
@@ -96,6 +92,17 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// What a client's own command means to a follower.
+    fn verbatim(mode: Mode, items: &'a [Arg<'a>]) -> Self {
+        Self {
+            mode,
+            time: Duration::ZERO,
+            tables: None,
+            added: smallvec![true; items.len()],
+            items,
+        }
+    }
+
     fn send(&self, call: &Call<'_>) {
         let mode = if self.mode == Mode::Always {
             "ADD"
@@ -150,14 +157,16 @@ impl<'a> Record<'a> {
         if call.is_replayed() {
             return self.replay(call, filter);
         }
-        // A client is bound by this server's `maxmemory`, so this server decides anew.
+        // A client is bound by this server's `maxmemory` and clock, so this server decides anew. A
+        // time in the future would expire every item of a window, and stop its clock until then.
+        let time = self.time.min(filter.now());
         let added = self
             .items
             .iter()
             .zip(&self.added)
             .filter(|&(_, &added)| added);
         let items: Vec<_> = added.map(|(&item, _)| item).collect();
-        let outcomes = decide(call, filter, Mode::Always, self.time, &items, false);
+        let outcomes = decide(call, filter, Mode::Always, time, &items, false);
         if outcomes.iter().all(Result::is_ok) {
             Ok(())
         } else {

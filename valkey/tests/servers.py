@@ -137,3 +137,10 @@ class Server:
     def crash_and_restart(self):
         self.kill()
         self.start()
+
+    def replay(self, *commands):
+        """Restarts with these at the end of the AOF, so that they run as a primary's would."""
+        self.kill()
+        with open(next(self.folder.glob("appendonlydir/*.incr.aof")), "ab") as aof:
+            aof.writelines(encode(*command) for command in commands)
+        self.start()

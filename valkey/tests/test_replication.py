@@ -2,7 +2,6 @@
 
 import pytest
 from filters import catch_up, churn, cut, digests, dump, find, insert, items, load, wait_for_rewrite
-from servers import encode
 
 OTHER_SETTINGS = {
     "cuculus.cf-rate": 0.001,
@@ -82,8 +81,5 @@ def test_the_primarys_outcomes_stand(start):
     server = start(appendonly="yes", appendfsync="always")
     server("CF.RESERVE", "f", 100, "RATE", 1e-6)
     server("CF.ADD", "f", "a")
-    server.kill()
-    with open(next(server.folder.glob("appendonlydir/*.incr.aof")), "ab") as aof:
-        aof.write(encode("CF.ADDNX", "f", "a") + encode("CF.APPLY", "f", "ADDNX", 0, "-", "10", "a", "refused"))
-    server.start()
+    server.replay(["CF.ADDNX", "f", "a"], ["CF.APPLY", "f", "ADDNX", 0, "-", "10", "a", "refused"])
     assert (server("CF.COUNT", "f", "a"), server("CF.COUNT", "f", "refused")) == (3, 0)

@@ -99,9 +99,17 @@ def test_errors_say_why(server):
         server("CF.DEL", "w", "a")
 
 
-def test_the_end_of_time(server):
+def test_no_client_moves_the_clock_ahead(server):
     reserve(server)
-    server("CF.APPLY", "w", "ADD", 2**64 - 1, "-", "1", "a")
+    server("CF.ADD", "w", "earlier")
+    add_at(server, "w", "tomorrow", hours_ago=-24)
+    assert find(server, "w", ["earlier", "tomorrow"]) == [1, 1]
+
+
+def test_the_end_of_time(start):
+    server = start(appendonly="yes", appendfsync="always")
+    reserve(server)
+    server.replay(["CF.APPLY", "w", "ADD", 2**64 - 1, "-", "1", "a"])
     server("CF.ADD", "w", "b")
     server("DEBUG", "RELOAD")
     assert server("TYPE", "w") == b"cuculusCF"

@@ -46,7 +46,7 @@ fn add_one(call: &Call<'_>, slot: &mut Slot, mode: Mode) -> ValkeyResult<()> {
         Spec::implicit(None).create(call, slot)?;
         return add_one(call, slot, mode);
     };
-    let added = replication::add(call, &stored.filter, mode, call.args)?[0];
+    let added = replication::add(call, &stored.filter, mode, &call.args[..1])?[0];
     call.reply_bool(added.map_err(|cause| match cause {
         InsertError::OutOfMemory => NO_MEMORY,
         InsertError::Full if stored.filter.grows() => {
