@@ -238,6 +238,11 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
     }
 
     #[inline(always)]
+    fn holds_exactly(&self, words: Pair<u64>, entry: Entry) -> bool {
+        self.find(words.left, entry).0 | self.find(words.right, entry).0 != 0
+    }
+
+    #[inline(always)]
     fn count_matches(&self, words: Pair<u64>, key: Entry) -> u32 {
         let lanes = self.lanes();
         let counts = words.map(|word| lanes.len(lanes.zero(self.mismatches(word, key))));

@@ -152,8 +152,11 @@ impl Settings {
         let by_load = self
             .slack()
             .taken_from(self.slots(half) as f64 * self.max_load);
-        let guess = by_load.min(half as f64 * self.keys_a_pair_by_rate()) as u64;
-        first_true_near(guess + 1, 1, self.slots(half), |keys| {
+        let mut guess = by_load.min(half as f64 * self.keys_a_pair_by_rate());
+        if !self.classes_fit(half, guess) {
+            guess = guess.min(self.keys_by_classes(half));
+        }
+        first_true_near(guess as u64 + 1, 1, self.slots(half), |keys| {
             !self.fits(half, keys)
         }) - 1
     }
@@ -198,10 +201,7 @@ impl Settings {
 
     /// Whether a pair of buckets is unlikely to get more keys than slots, which no kick can help.
     fn classes_fit(&self, half: u64, keys: f64) -> bool {
-        let (half, tags) = (half as f64, self.scheme.tags() as f64);
-        // Two keys share both buckets if they share the left one, and a tag or else an offset.
-        let share_both = (half + tags) / (half * half * tags);
-        let too_many = 2 * self.scheme.slots() + 1;
+        let (share_both, too_many) = (self.share_both(half), 2 * self.scheme.slots() + 1);
         // The ways to choose that many keys, times the chance that all but one share the first's.
         let (mut risk, mut orders) = (keys, 1.0);
         for earlier in (1..too_many).map(f64::from) {
@@ -211,6 +211,22 @@ impl Settings {
         risk <= CLASS_OVERFLOW_RISK * orders
             && (!self.scheme.is_stamped()
                 || risk * f64::from(too_many) <= CHURN_OVERFLOW_RISK * keys * orders)
+    }
+
+    /// About the most keys whose [classes fit](Self::classes_fit). Only a guess for a search, so it
+    /// may use a power that platforms round differently.
+    fn keys_by_classes(&self, half: u64) -> f64 {
+        let others = 2 * self.scheme.slots();
+        let orders = (2..=others + 1).map(f64::from).product::<f64>();
+        let risk_a_group = self.share_both(half).powi(others.cast_signed()) / orders;
+        (CLASS_OVERFLOW_RISK / risk_a_group).powf(1.0 / f64::from(others + 1))
+            + f64::from(others) / 2.0
+    }
+
+    /// The chance that two keys share both buckets: the left one, and a tag or else an offset.
+    fn share_both(&self, half: u64) -> f64 {
+        let (half, tags) = (half as f64, self.scheme.tags() as f64);
+        (half + tags) / (half * half * tags)
     }
 
     fn fixed_rate(&self, half: u64, keys: u64) -> f64 {

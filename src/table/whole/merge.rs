@@ -31,7 +31,8 @@ impl Merge {
         // A longer match stands for fewer keys than the entry does, and so is no best match.
         self == Self::AddCopies
             || !codec.matches(words, place.entry)
-            || codec.best_match(words, place.entry).is_none()
+            || (!codec.holds_exactly(words, place.entry)
+                && codec.best_match(words, place.entry).is_none())
     }
 }
 
