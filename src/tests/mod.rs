@@ -7,6 +7,7 @@ mod bucket;
 mod counts;
 mod rescale;
 mod sizing;
+mod stash;
 mod thread_index;
 
 use fastrand::Rng;

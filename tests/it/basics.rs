@@ -2,10 +2,11 @@
 
 use std::error::Error;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use cuculus::{
-    BatchError, BuildError, Builder, CuckooFilter, InsertError, LoadError, MergeError, Pinned,
-    Plan, Stats,
+    BatchError, BuildError, Builder, CuckooFilter, InsertError, LoadError, MergeError, OwnedPinned,
+    Pinned, Plan, Snapshot, Stats, WindowFilter,
 };
 
 use crate::support::*;
@@ -155,6 +156,35 @@ fn a_pinned_view_can_move_to_another_thread() {
     assert!(filter.contains("key"));
 }
 
+#[test]
+fn an_owned_view_follows_growth_and_keeps_its_filter_alive() {
+    for filter in layouts::growing(10_000).map(build).map(Arc::new) {
+        let (mut view, weak) = (filter.pin_owned(), Arc::downgrade(&filter));
+        insert_all(&filter, 0..9_000);
+        drop(filter);
+        let worker = std::thread::spawn(move || {
+            assert!((0..9_000).all(|key| view.contains(&key)));
+            assert_eq!(view.insert_if_absent("key"), Ok(true));
+            (0..20).for_each(|_| view.insert("key").unwrap());
+            assert!(view.remove("key"));
+            view.count("key")
+        });
+        assert_eq!((worker.join().unwrap(), weak.strong_count()), (20, 0));
+    }
+}
+
+#[test]
+fn no_debug_output_shows_the_seed() {
+    let settings = seeded().capacity(10).seed(987_654_321);
+    let filter = build(settings.clone());
+    let output = format!(
+        "{settings:?} {:?} {filter:#?} {:?}",
+        settings.plan(),
+        filter.stats()
+    );
+    assert!(!output.contains("987654321"), "{output}");
+}
+
 // These bounds are checked by the compiler.
 const _: () = {
     const fn shareable<T: Send + Sync + Clone + Debug + 'static>() {}
@@ -163,10 +193,13 @@ const _: () = {
     const fn sendable<T: Send + Debug>() {}
 
     shareable::<CuckooFilter>();
+    shareable::<WindowFilter>();
     shareable::<Builder>();
     shareable::<Plan>();
     shareable::<Stats>();
     sendable::<Pinned<'static>>();
+    sendable::<OwnedPinned>();
+    sendable::<Snapshot<'static>>();
     plain_value::<InsertError>();
     error::<BatchError>();
     error::<BuildError>();

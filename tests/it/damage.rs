@@ -2,25 +2,38 @@
 
 use std::fs;
 
-use cuculus::{CuckooFilter, LoadError};
+use cuculus::{CuckooFilter, LoadError, WindowFilter};
 
+use crate::support::file::File;
 use crate::support::heap::measure;
+use crate::support::window::{manual, renew_all, saved};
 use crate::support::*;
 
-fn small_files() -> [Vec<u8>; 3] {
-    layouts::growing(60).map(|settings| {
+/// One of each family with a stash, one of version 1, and a window.
+fn small_files() -> Vec<Vec<u8>> {
+    let mut files = Vec::from(layouts::growing(60).map(|settings| {
         let filter = build(settings);
-        insert_all(&filter, 0..60);
+        insert_all(&filter, (0..60).chain([7; 20]));
         to_bytes(&filter)
-    })
+    }));
+    files.push(File::parse(&files[0]).with(|file| file.version = 1).bytes());
+    let window = manual(seeded().capacity(20));
+    renew_all(&window, 0..20);
+    files.push(saved(&window));
+    files
 }
 
 #[track_caller]
 fn rejection(file: &[u8]) -> LoadError {
-    let mut outcome = None;
-    let used = measure(|| outcome = Some(CuckooFilter::read_from(file)));
+    let mut outcome = Ok(());
+    let used = measure(|| {
+        outcome = match CuckooFilter::read_from(file) {
+            Err(LoadError::WrongKind { .. }) => WindowFilter::read_from(file).map(drop),
+            other => other.map(drop),
+        }
+    });
     assert!(used.peak < MIB);
-    outcome.unwrap().unwrap_err()
+    outcome.unwrap_err()
 }
 
 #[test]

@@ -1,9 +1,13 @@
 //! Which values are the same key.
 
 use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
 use std::hash::{Hash, Hasher};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use cuculus::{Hashed, Key, KeyEncoder};
 
@@ -11,6 +15,10 @@ use crate::support::*;
 
 /// With one 32-bit fingerprint in the table, only the same key matches it.
 fn same(a: &(impl Key + ?Sized), b: &(impl Key + ?Sized)) -> bool {
+    are_one_key(&a, &b)
+}
+
+fn are_one_key(a: &dyn Key, b: &dyn Key) -> bool {
     let filter = layouts::explicit(2, 32).capacity(1).build().unwrap();
     filter.insert(a).unwrap();
     let found = filter.contains(b);
@@ -120,6 +128,68 @@ fn an_address_is_the_same_key_inside_its_enum() {
 }
 
 #[test]
+fn an_option_is_a_flag_and_then_its_value() {
+    assert!(same(&None::<&str>, &0));
+    assert!(same(&Some("a"), &(1, "a")));
+    assert!(!same(&Some(0), &None::<u8>));
+    assert!(!same(&Some(None::<u8>), &None::<Option<u8>>));
+    assert!(!same(&(Some(1), None::<u8>), &(None::<u8>, Some(1))));
+}
+
+#[test]
+fn a_non_zero_integer_is_its_value_and_a_duration_its_two_parts() {
+    assert!(same(&NonZero::<i8>::MIN, &-128));
+    assert!(same(&NonZero::<usize>::MIN, &1));
+    assert!(same(&NonZero::<u128>::MAX, &u128::MAX));
+    assert!(same(&Duration::from_millis(1_500), &(1, 500_000_000)));
+    assert!(!same(&Duration::from_secs(1), &Duration::from_nanos(1)));
+}
+
+#[test]
+fn an_os_string_is_its_text() {
+    assert!(same(OsStr::new("né//"), "né//"));
+    assert!(same(&OsString::from("né"), "né"));
+}
+
+#[test]
+fn paths_are_one_key_just_if_they_are_equal() {
+    let texts = [
+        "", ".", "./", "./a", "/", "//", "/.", "/a", "a", "a/", "a/.", "ab", "a/b", "a//b/",
+        "a/./b", "a/../b", "b", "..", "../a", "/..", "a/b/..",
+    ];
+    for (a, b) in texts
+        .iter()
+        .flat_map(|a| texts.map(|b| (Path::new(a), PathBuf::from(b))))
+    {
+        assert_eq!(same(a, &b), a == b, "{a:?} and {b:?}");
+    }
+    for (path, text) in [("/né//./b/", "/né/b"), ("./a/../", "./a/.."), ("//", "/")] {
+        assert!(same(Path::new(path), text), "{path}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_name_that_is_not_unicode_is_its_bytes() {
+    let name: &OsStr = std::os::unix::ffi::OsStrExt::from_bytes(b"a/\xff");
+    assert!(same(name, b"a/\xff") && same(Path::new(name), b"a/\xff"));
+}
+
+#[test]
+#[cfg(feature = "uuid")]
+fn a_uuid_is_its_bytes() {
+    let id = uuid::Uuid::from_u128(0x0001_0203_0405_0607_0809_0a0b_0c0d_0e0f);
+    assert!(same(&id, &Vec::from_iter(0..16u8)));
+}
+
+#[test]
+#[cfg(feature = "bytes")]
+fn shared_bytes_are_their_bytes() {
+    assert!(same(&bytes::Bytes::from("a key").slice(2..), "key"));
+    assert!(same(&bytes::BytesMut::from("key"), "key"));
+}
+
+#[test]
 fn a_struct_is_keyed_by_the_fields_that_it_encodes() {
     struct Order(&'static str, u32);
 
@@ -145,7 +215,7 @@ fn hashed_makes_a_key_of_any_hash_type() {
 
 #[test]
 fn empty_all_zero_and_all_one_keys_are_ordinary() {
-    fn comes_and_goes(key: &(impl Key + ?Sized)) {
+    fn comes_and_goes(key: &dyn Key) {
         for seed in [0, u64::MAX] {
             for filter in layouts::all(10).map(|settings| build(settings.seed(seed))) {
                 assert!(!filter.contains(key));
@@ -156,7 +226,7 @@ fn empty_all_zero_and_all_one_keys_are_ordinary() {
             }
         }
     }
-    comes_and_goes("");
+    comes_and_goes(&"");
     comes_and_goes(&0u64);
     comes_and_goes(&u64::MAX);
     comes_and_goes(&u128::MAX);

@@ -5,19 +5,8 @@ use std::io;
 
 use cuculus::CuckooFilter;
 
-use crate::support::heap::{Heap, measure};
+use crate::support::heap::{BOOKKEEPING, Heap, measure};
 use crate::support::*;
-
-/// Room for what arc-swap keeps per thread, and for a snapshot or two.
-const BOOKKEEPING: usize = 1_024;
-
-impl Heap {
-    #[track_caller]
-    fn assert_is(&self, bytes: usize) {
-        let gap = self.bytes.abs_diff(bytes as isize);
-        assert!(gap <= BOOKKEEPING, "{} bytes, not {bytes}", self.bytes);
-    }
-}
 
 #[test]
 fn single_calls_allocate_nothing_even_to_kick_or_refuse() {
@@ -80,7 +69,7 @@ fn a_fixed_filter_reports_all_that_it_takes_and_frees_it_all() {
                 "{} > {reported}",
                 heap.bytes
             );
-            heap.assert_is(reported);
+            heap.assert_is_about(reported);
             heap.track(|| drop(filter));
             assert_eq!(heap.bytes, 0);
         }
@@ -94,7 +83,7 @@ fn reported_memory_follows_real_memory_through_growth_and_shrinking() {
     let mut filter = heap.track(|| Box::new(settings.build().unwrap()));
     for key in 0..100_000 {
         heap.track(|| insert_all(&filter, [key]));
-        heap.assert_is(filter.stats().memory_bytes);
+        heap.assert_is_about(filter.stats().memory_bytes);
     }
     assert!(heap.peak * 2 <= heap.bytes as usize * 3 + 2 * BOOKKEEPING);
 
@@ -102,9 +91,9 @@ fn reported_memory_follows_real_memory_through_growth_and_shrinking() {
         remove_all(&filter, 1_000..100_000);
         filter.shrink_to_fit();
     });
-    heap.assert_is(filter.stats().memory_bytes);
+    heap.assert_is_about(filter.stats().memory_bytes);
     heap.track(|| drop(filter));
-    heap.assert_is(0);
+    heap.assert_is_about(0);
 }
 
 #[test]
@@ -124,7 +113,7 @@ fn an_idle_view_keeps_one_old_table_until_it_is_used_or_dropped() {
         } else {
             assert!(heap.track(|| view.contains(&59_999)));
         }
-        heap.assert_is(filter.stats().memory_bytes);
+        heap.assert_is_about(filter.stats().memory_bytes);
     }
 }
 

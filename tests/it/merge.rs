@@ -1,18 +1,10 @@
 //! Building parts with `empty_like` and combining them.
 
-use std::ops::Range;
-
-use cuculus::{CuckooFilter, InsertError, MergeError};
+use cuculus::{InsertError, MergeError};
 
 use crate::support::churn::during_churn;
 use crate::support::threads::{race, with_watchdog};
 use crate::support::*;
-
-fn part_of(whole: &CuckooFilter, keys: Range<u64>) -> CuckooFilter {
-    let part = whole.empty_like().unwrap();
-    insert_all(&part, keys);
-    part
-}
 
 #[test]
 fn empty_like_has_the_settings_and_starting_size_but_no_keys() {

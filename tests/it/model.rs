@@ -7,10 +7,9 @@ use cuculus::{Builder, CuckooFilter, InsertError, MergeError};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::support::calls::{Caller, Style};
-use crate::support::threads::with_watchdog;
+use crate::support::property::{for_all, skewed_keys};
 use crate::support::*;
 
 /// Few enough for keys to repeat, and more than the smallest tables hold.
@@ -23,7 +22,9 @@ enum Step {
     Remove(Style, Vec<u64>),
     Contains(Style, Vec<u64>),
     Merge(Vec<u64>),
+    Union(Vec<u64>),
     Reserve(usize),
+    FillToTheCeiling,
     Shrink,
     Clear,
     Clone,
@@ -31,7 +32,7 @@ enum Step {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let keys = || prop_oneof![4 => vec(0..KEYS, 0..80), 1 => vec(0..4u64, 0..12)];
+    let keys = || prop_oneof![vec(0..KEYS, 0..80), skewed_keys(KEYS, 80)];
     let call = |make: fn(Style, Vec<u64>) -> Step| {
         (select(Style::ALL), keys()).prop_map(move |(style, keys)| make(style, keys))
     };
@@ -41,6 +42,8 @@ fn step() -> impl Strategy<Value = Step> {
         10 => call(Step::Remove),
         3 => call(Step::Contains),
         3 => keys().prop_map(Step::Merge),
+        1 => keys().prop_map(Step::Union),
+        1 => Just(Step::FillToTheCeiling),
         // Several doublings at once, which spends the tails of the entries already there.
         2 => (0..16u32).prop_map(|power| Step::Reserve(1 << power)),
         3 => Just(Step::Shrink),
@@ -87,14 +90,13 @@ struct Pair {
 impl Pair {
     fn apply(&mut self, step: Step) {
         match step {
-            Step::Insert(style, keys) => {
-                self.model
-                    .add(Caller::new(&self.filter, style).offer(&keys));
-            }
+            Step::Insert(style, keys) => self.insert(style, &keys),
             Step::InsertIfAbsent(style, keys) => self.insert_if_absent(style, &keys),
             Step::Remove(style, keys) => self.remove(style, keys),
             Step::Contains(style, keys) => self.contains(style, &keys),
             Step::Merge(keys) => self.merge(&keys),
+            Step::Union(keys) => self.union(&keys),
+            Step::FillToTheCeiling => self.fill_to_the_ceiling(),
             Step::Reserve(additional) => self.reserve(additional),
             Step::Shrink => self.filter.shrink_to_fit(),
             Step::Clear => {
@@ -107,6 +109,47 @@ impl Pair {
         }
     }
 
+    fn insert(&mut self, style: Style, keys: &[u64]) {
+        let outcomes = Caller::new(&self.filter, style).insert(keys);
+        let (accepted, refused): (Vec<_>, Vec<_>) = keys
+            .iter()
+            .zip(outcomes)
+            .partition(|(_, outcome)| outcome.is_ok());
+        self.model.add(accepted.into_iter().map(|(&key, _)| key));
+        for (&key, outcome) in refused {
+            self.assert_refusal_is_due(key, outcome.unwrap_err());
+        }
+    }
+
+    fn assert_refusal_is_due(&self, key: u64, cause: InsertError) {
+        let keys = self.model.keys() + usize::from(self.model.count(key) == 0);
+        assert!(keys > self.filter.stats().max_capacity, "{key} is refused");
+        assert_eq!(cause, InsertError::Full);
+    }
+
+    /// On a copy, and only as far as is quick.
+    fn fill_to_the_ceiling(&self) {
+        let room = self
+            .filter
+            .stats()
+            .max_capacity
+            .saturating_sub(self.model.keys());
+        insert_all(&self.filter.clone(), strangers(room.min(2_500)));
+    }
+
+    /// On a copy, as the keys of a union must not be removed.
+    fn union(&self, keys: &[u64]) {
+        let (copy, part) = (self.filter.clone(), self.filter.empty_like().unwrap());
+        let accepted = Caller::new(&part, Style::Single).offer(keys);
+        if copy.union(&part).is_ok() {
+            assert_holds(&copy, accepted.into_iter().chain(self.model.copies()));
+            let len = copy.len();
+            assert_eq!((copy.union(&part), copy.len()), (Ok(()), len));
+        } else {
+            assert_drains(&copy, self.model.copies());
+        }
+    }
+
     fn insert_if_absent(&mut self, style: Style, keys: &[u64]) {
         let outcomes = Caller::new(&self.filter, style).insert_if_absent(keys);
         for (&key, outcome) in keys.iter().zip(outcomes) {
@@ -114,7 +157,10 @@ impl Pair {
                 assert_holds(&self.filter, [key]);
             } else {
                 assert_eq!(self.model.count(key), 0, "{outcome:?} for key {key}");
-                self.model.add(outcome.is_ok().then_some(key));
+                match outcome {
+                    Ok(_) => self.model.add([key]),
+                    Err(cause) => self.assert_refusal_is_due(key, cause),
+                }
             }
         }
     }
@@ -193,21 +239,15 @@ fn run(settings: Builder, steps: Vec<Step>) {
 
 fn check(cases_each: u32, all_settings: impl IntoIterator<Item = Builder>) {
     for (index, settings) in (0..).zip(all_settings) {
-        let mut runner = TestRunner::new(Config {
-            cases: cases_each,
-            rng_seed: RngSeed::Fixed(SEED + index),
-            failure_persistence: None,
-            max_shrink_time: 5_000,
-            ..Config::default()
-        });
-        let inputs = (any::<u64>(), vec(step(), 1..50));
-        let outcome = with_watchdog(|| {
-            runner.run(&inputs, |(seed, steps)| {
+        println!("{settings:?}");
+        for_all(
+            index,
+            cases_each,
+            (any::<u64>(), vec(step(), 1..50)),
+            |(seed, steps)| {
                 run(settings.clone().seed(seed), steps);
-                Ok(())
-            })
-        });
-        outcome.unwrap_or_else(|failure| panic!("{settings:?}: {failure}"));
+            },
+        );
     }
 }
 

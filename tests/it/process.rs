@@ -2,9 +2,11 @@
 //!
 //! Each runs this binary again with only itself selected, and does its real work there.
 
+use std::cell::Cell;
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -13,6 +15,7 @@ use rlimit::Resource;
 
 use crate::support::threads::with_watchdog;
 use crate::support::usage::{mapped_bytes, peak_resident_bytes, resident_bytes};
+use crate::support::window::manual;
 use crate::support::*;
 
 /// Set only in a child, to the file that it may write.
@@ -39,13 +42,21 @@ fn in_own_process(test: impl FnOnce(&Path)) {
         return with_watchdog(|| test(&file));
     }
     let folder = tempfile::tempdir().unwrap();
-    let output = child(&folder.path().join("keys.filter")).output().unwrap();
+    assert_passes(&mut child(&folder.path().join("keys.filter")));
+}
+
+fn assert_passes(child: &mut Command) {
+    let output = child.output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     assert!(
         report.contains("ok. 1 passed"),
         "{}: {report}",
         output.status
     );
+}
+
+fn files_beside(file: &Path) -> usize {
+    fs::read_dir(file.parent().unwrap()).unwrap().count() - 1
 }
 
 fn with_limit<T>(resource: Resource, bytes: usize, work: impl FnOnce() -> T) -> T {
@@ -90,6 +101,7 @@ fn a_kill_during_save_leaves_the_old_file_or_the_new_one() {
     let whole_files = versions.each_ref().map(to_bytes);
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("keys.filter");
+    let mut drafts_left = 0;
     for round in 0..20 {
         let mut saver = child(&file).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(saver.stdout.take().unwrap()).lines();
@@ -99,7 +111,92 @@ fn a_kill_during_save_leaves_the_old_file_or_the_new_one() {
         saver.wait().unwrap();
         assert!(started);
         assert!(whole_files.contains(&fs::read(&file).unwrap()));
+        assert!(files_beside(&file) <= 1);
+        drafts_left += files_beside(&file);
     }
+    assert!(drafts_left > 0, "no kill came during a save");
+    versions[0].save(&file).unwrap();
+    assert_eq!(files_beside(&file), 0);
+}
+
+#[test]
+fn processes_that_save_to_one_path_take_turns() {
+    let filter = fixed(20_000, 0.001);
+    if let Some(file) = child_file() {
+        insert_all(&filter, group(std::process::id().into(), 100));
+        for _ in 0..30 {
+            filter.save(&file).unwrap();
+            assert_eq!(CuckooFilter::load(&file).unwrap().len(), 100);
+        }
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("keys.filter");
+    thread::scope(|scope| {
+        for mut saver in [(); 3].map(|()| child(&file)) {
+            scope.spawn(move || assert_passes(&mut saver));
+        }
+    });
+    assert_eq!(files_beside(&file), 0);
+}
+
+#[test]
+fn a_save_with_no_address_space_to_spare_fails_or_succeeds_but_does_not_abort() {
+    in_own_process(|file| {
+        let filter = resident_filter(8 * MIB);
+        insert_all(&filter, (0..30_000).chain(0..30_000));
+        for spare in (0..20).map(|step| step * 16_384) {
+            match with_spare_memory(spare, || filter.save(file)) {
+                Ok(()) => assert_eq!(CuckooFilter::load(file).unwrap().len(), filter.len()),
+                Err(error) => assert_eq!(error.kind(), ErrorKind::OutOfMemory),
+            }
+            let mut names = fs::read_dir(file.parent().unwrap()).unwrap();
+            assert!(names.all(|entry| entry.unwrap().path() == file));
+        }
+    });
+}
+
+#[test]
+fn the_destructor_of_a_thread_local_can_write_and_save() {
+    struct SavesLast(Arc<CuckooFilter>, PathBuf);
+
+    impl Drop for SavesLast {
+        fn drop(&mut self) {
+            insert_all(&self.0, (100..1_000).chain([7; 20]));
+            self.0.save(&self.1).unwrap();
+        }
+    }
+
+    thread_local!(static SAVER: Cell<Option<SavesLast>> = const { Cell::new(None) });
+
+    in_own_process(|file| {
+        // One of the two orders has the crate's own thread-locals destroyed first.
+        for is_set_first in [true, false] {
+            let filter = Arc::new(growable(0, 0.001));
+            let saver = SavesLast(Arc::clone(&filter), file.to_owned());
+            let worker = thread::spawn(move || {
+                if is_set_first {
+                    SAVER.set(None);
+                }
+                insert_all(&filter, 0..100);
+                SAVER.set(Some(saver));
+            });
+            worker.join().unwrap();
+            assert_drains(
+                &CuckooFilter::load(file).unwrap(),
+                (0..1_000).chain([7; 20]),
+            );
+        }
+    });
+}
+
+#[test]
+fn a_bare_name_is_saved_in_the_working_folder() {
+    in_own_process(|file| {
+        env::set_current_dir(file.parent().unwrap()).unwrap();
+        fixed(10, 0.01).save(file.file_name().unwrap()).unwrap();
+        assert!(file.is_file() && files_beside(file) == 0);
+    });
 }
 
 #[test]
@@ -113,7 +210,7 @@ fn a_full_disk_leaves_the_old_file() {
             let outcome = with_limit(Resource::FSIZE, room, || new.save(file));
             assert_eq!(outcome.unwrap_err().kind(), ErrorKind::FileTooLarge);
             assert_eq!(fs::read(file).unwrap(), to_bytes(&old));
-            assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
+            assert_eq!(files_beside(file), 0);
         }
         new.save(file).unwrap();
         assert_eq!(CuckooFilter::load(file).unwrap().len(), new.len());
@@ -169,11 +266,14 @@ fn without_memory_building_copying_and_loading_are_errors() {
 }
 
 #[test]
-fn a_large_new_filter_touches_no_memory() {
+fn building_cloning_and_loading_an_empty_filter_touch_no_memory() {
     in_own_process(|_| {
         let before = resident_bytes();
-        let filter = build(seeded().memory_budget(512 * MIB));
-        assert!(filter.is_empty());
+        let filter = build(seeded().memory_budget(64 * MIB));
+        let loaded = CuckooFilter::read_from(filter.snapshot()).unwrap();
+        let window = manual(seeded().memory_budget(64 * MIB));
+        let copies = (filter.clone(), window.clone());
+        assert!(loaded.is_empty() && copies.0.is_empty() && copies.1.is_empty());
         assert_near(resident_bytes(), before);
     });
 }

@@ -2,26 +2,14 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::{fs, thread};
+use std::thread;
 
 use cuculus::{CuckooFilter, LoadError};
 
 use crate::support::churn::during_churn;
-use crate::support::threads::{race, with_watchdog};
+use crate::support::sink::Sink;
+use crate::support::threads::with_watchdog;
 use crate::support::*;
-
-/// Hands each write to a closure.
-struct Sink<F>(F);
-
-impl<F: FnMut(&[u8]) -> io::Result<usize>> Write for Sink<F> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
 
 /// Hands each read to a closure.
 struct Source<F>(F);
@@ -52,6 +40,7 @@ fn a_loaded_filter_answers_removes_and_grows_like_the_saved_one() {
     let all = layouts::fixed(600).chain(layouts::tailed(0)).chain(special);
     for saved in all.map(build) {
         insert_all(&saved, 0..600);
+        insert_all(&saved, [7; 5]);
         remove_all(&saved, 0..100);
         let loaded = reloaded(&saved);
 
@@ -208,28 +197,4 @@ fn every_save_under_writes_loads_and_holds_the_steady_keys() {
         });
         assert_drains(&filter, left.into_iter().chain(0..500));
     }
-}
-
-#[test]
-fn save_replaces_the_file_and_leaves_nothing_beside_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("keys.filter");
-    fixed(10_000, 0.001).save(&path).unwrap();
-
-    let filter = growable(10, 0.001);
-    insert_all(&filter, 0..100);
-    race(3, |_| filter.save(&path).unwrap());
-    assert_eq!(fs::read(&path).unwrap(), to_bytes(&filter));
-    assert_drains(&CuckooFilter::load(&path).unwrap(), 0..100);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-}
-
-#[test]
-fn a_missing_path_is_an_io_error() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("missing/keys.filter");
-    let error = fixed(10, 0.001).save(&path).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::NotFound);
-    let error = CuckooFilter::load(&path).unwrap_err();
-    assert!(matches!(error, LoadError::Io(cause) if cause.kind() == ErrorKind::NotFound));
 }

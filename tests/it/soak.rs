@@ -1,19 +1,21 @@
-//! A long run with 16 threads, which is off by default:
+//! Long runs with 16 threads, which are off by default:
 //!
 //! ```text
 //! SOAK_SECONDS=1200 cargo test --release --test it soak -- --ignored --nocapture
 //! ```
 
 use std::io::Seek;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use cuculus::CuckooFilter;
+use cuculus::{CuckooFilter, Window, WindowFilter};
 
 use crate::support::calls::Caller;
 use crate::support::churn::during_churn;
 use crate::support::threads::race;
 use crate::support::usage::resident_bytes;
+use crate::support::window::{build_window, has, renew, restarted};
 use crate::support::*;
 
 const DEFAULT_SECONDS: u64 = 1_200;
@@ -76,9 +78,52 @@ impl Subject {
             file.rewind().unwrap();
             let sample = self.steady.iter().copied().take(10_000);
             assert_holds(&CuckooFilter::read_from(&file).unwrap(), sample);
-            // Copies stop the kicks, which must be running most of the time.
+            // Writers must also run with no snapshot open.
             thread::sleep(SPELL / 10);
         }
+    }
+}
+
+/// A window of keys, and how many inserts into it have begun.
+struct Stream {
+    filter: WindowFilter,
+    last: u64,
+    begun: AtomicU64,
+}
+
+impl Stream {
+    fn new(settings: cuculus::Builder, last: usize) -> Self {
+        Self {
+            filter: build_window(settings, Window::Keys(last)),
+            last: last as u64,
+            begun: AtomicU64::new(0),
+        }
+    }
+
+    fn run_spell(&self) {
+        let end = Instant::now() + SPELL;
+        race(WRITERS + READERS + 1, |thread| {
+            while Instant::now() < end {
+                let keys = [(); 8].map(|()| self.begun.fetch_add(1, SeqCst));
+                keys.iter()
+                    .for_each(|&key| renew(&self.filter, key).unwrap());
+                let copy = (thread == COPIER).then(|| restarted(&self.filter));
+                for key in keys {
+                    // Every other thread may have had its keys still to insert.
+                    let is_due = || self.begun.load(SeqCst) - key + 8 * 16 > self.last;
+                    assert!(has(copy.as_ref().unwrap_or(&self.filter), key) || is_due());
+                }
+            }
+        });
+        assert!(
+            self.filter.len() as u64 <= self.last * 7 / 6 + 16,
+            "{:?}",
+            self.filter
+        );
+    }
+
+    fn generations(&self) -> u64 {
+        self.begun.load(SeqCst) * 6 / self.last
     }
 }
 
@@ -100,14 +145,25 @@ fn sixteen_threads_cause_no_false_negative_drift_or_hang() {
         Subject::new(growable(1_000, 0.001), 500_000, 500_000),
     ];
 
+    let streams = [
+        Stream::new(seeded(), 1_200),
+        Stream::new(seeded().growable(), 30_000),
+    ];
+
     let start = Instant::now();
     let mut after_first_lap = None;
     loop {
         subjects.iter_mut().for_each(Subject::run_spell);
-        let reported: usize = subjects.iter().map(|s| s.filter.stats().memory_bytes).sum();
+        streams.iter().for_each(Stream::run_spell);
+        let stats = subjects.iter().map(|subject| subject.filter.stats());
+        let stats = stats.chain(streams.iter().map(|stream| stream.filter.stats()));
+        let reported: usize = stats.map(|stats| stats.memory_bytes).sum();
+        let generations = streams.each_ref().map(Stream::generations);
         let resident = resident_bytes();
         let elapsed = start.elapsed().as_secs();
-        println!("{elapsed} s: {reported} bytes reported, {resident} resident");
+        println!(
+            "{elapsed} s: {reported} bytes reported, {resident} resident, generations {generations:?}"
+        );
 
         let (first_reported, first_resident) = *after_first_lap.get_or_insert((reported, resident));
         assert!(reported <= first_reported + MIB, "the filters keep growing");
@@ -116,6 +172,7 @@ fn sixteen_threads_cause_no_false_negative_drift_or_hang() {
             break;
         }
     }
+    assert!(streams[0].generations() > 1_000);
     for subject in subjects {
         assert_drains(&subject.filter, subject.steady);
     }

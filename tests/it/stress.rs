@@ -8,7 +8,7 @@ use std::time::Duration;
 use cuculus::CuckooFilter;
 
 use crate::support::calls::Caller;
-use crate::support::churn::{Churner, during_churn};
+use crate::support::churn::{Churner, assert_refusals_were_due, during_churn};
 use crate::support::threads::{beside, race};
 use crate::support::*;
 
@@ -25,6 +25,7 @@ fn churn(filter: &CuckooFilter, writers: u64, steady: usize, keys: usize, steps:
         }
         churner.into_live_keys()
     });
+    assert_refusals_were_due(filter, steady + keys.next_multiple_of(writers as usize));
     assert_drains(filter, left.into_iter().flatten().chain(group(0, steady)));
 }
 
@@ -45,6 +46,13 @@ fn churn_in_a_nearly_full_table_loses_nothing_in_any_layout() {
         assert!(filter.stats().kicks > 0);
         assert_eq!(filter.stats().load_factor, 0.0);
         assert_eq!(false_positives(&filter, 2_000), 0);
+    }
+}
+
+#[test]
+fn churn_at_capacity_is_never_refused_in_any_layout() {
+    for filter in layouts::fixed(100).map(build) {
+        churn(&filter, 3, filter.capacity() - 90, 90, 1_000);
     }
 }
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::model::{Bucket, Item, Modelled, aged, similar_keys};
-use crate::bucket::{Pair, Side};
+use crate::bucket::{Pair, Side, Slot};
 use crate::tests::{compact_codecs, plain_codecs, seeded, tailed_codecs};
 
 /// Runs a check on many sets of keys in every layout. A macro, as a closure cannot be generic.
@@ -126,6 +126,29 @@ fn the_best_match_is_the_longest_and_then_the_leftmost() {
             bucket.word = codec.take(bucket.word, slot.lanes, codec.pack(key));
             assert!(bucket.forget(item));
             bucket.assert_agrees();
+        }
+    }
+    in_every_layout!(check);
+}
+
+#[test]
+fn a_match_is_called_the_only_one_just_if_it_is() {
+    fn check<C: Modelled>(codec: C, keys: &[Item], rng: &mut Rng) {
+        let words = words_of(&two_buckets(codec, keys, rng));
+        for key in keys.iter().map(|&key| codec.pack(key)) {
+            let (only, count) = (
+                codec.only_match(words, key),
+                codec.count_matches(words, key),
+            );
+            let Some(only) = only else {
+                // It may give up on a single match, but only in a bucket with other entries.
+                let crowded = codec.len(words.left).max(codec.len(words.right)) > 1;
+                assert!(count != 1 || crowded);
+                continue;
+            };
+            assert_eq!(count, 1);
+            let taken = |slot: Slot| (slot.side, codec.take(words.get(slot.side), slot.lanes, key));
+            assert_eq!(Some(taken(only)), codec.best_match(words, key).map(taken));
         }
     }
     in_every_layout!(check);

@@ -4,6 +4,7 @@ mod calls;
 mod compact;
 mod flaws;
 mod model;
+mod stamped;
 mod tailed;
 
 use super::{compact_codecs, plain_codecs, tailed_codecs};

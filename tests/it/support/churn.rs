@@ -16,6 +16,8 @@ pub struct Churner<'a> {
     unused: Range<u64>,
     live: VecDeque<u64>,
     most_live: usize,
+    /// Whether one key of each step is inserted several times.
+    repeats: bool,
 }
 
 impl<'a> Churner<'a> {
@@ -26,10 +28,11 @@ impl<'a> Churner<'a> {
             unused: group(thread + 1, u32::MAX as usize),
             live: VecDeque::new(),
             most_live,
+            repeats: thread % 3 == 2,
         }
     }
 
-    /// Removes the oldest keys if it must, then offers new ones. A refusal is not a failure.
+    /// Removes the oldest keys if it must, then offers new ones. The caller judges any refusal.
     pub fn step(&mut self) {
         let batch = self.most_live.div_ceil(4).min(MOST_KEYS_A_STEP);
         let excess = (self.live.len() + batch).saturating_sub(self.most_live);
@@ -37,7 +40,11 @@ impl<'a> Churner<'a> {
         self.caller.assert_holds(&oldest);
         self.caller.remove_all(&oldest);
 
-        let offered = Vec::from_iter(self.unused.by_ref().take(batch));
+        let mut offered = Vec::from_iter(self.unused.by_ref().take(batch));
+        if self.repeats {
+            let hot = offered[0];
+            offered[..batch / 2].fill(hot);
+        }
         let accepted = self.caller.offer(&offered);
         self.caller.assert_holds(&accepted);
         self.live.extend(accepted);
@@ -56,6 +63,7 @@ pub fn during_churn(
     keys: usize,
     check: impl FnOnce(),
 ) -> Vec<u64> {
+    let most = filter.len() + keys.next_multiple_of(writers as usize);
     let left = beside(
         writers,
         |thread, checking| {
@@ -67,5 +75,18 @@ pub fn during_churn(
         },
         check,
     );
+    assert_refusals_were_due(filter, most);
     left.into_iter().flatten().collect()
+}
+
+/// A filter that never had more than `most` keys may have refused one only if that is past its ceiling.
+#[track_caller]
+pub fn assert_refusals_were_due(filter: &CuckooFilter, most: usize) {
+    let stats = filter.stats();
+    let due = if most > stats.max_capacity {
+        stats.failed_inserts.full
+    } else {
+        0
+    };
+    assert_eq!(stats.failed_inserts.total(), due, "{most} keys, {stats:?}");
 }

@@ -8,6 +8,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::null_mut;
 
+/// Room for what arc-swap keeps for each thread, and for the fields that a filter counts generously.
+pub const BOOKKEEPING: usize = 1_024;
+
 /// What the steps that it has tracked did to the heap, on their own thread.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Heap {
@@ -27,6 +30,12 @@ impl Heap {
         let output = step();
         *self = LEDGER.take().expect("steps do not nest");
         output
+    }
+
+    #[track_caller]
+    pub fn assert_is_about(&self, bytes: usize) {
+        let gap = self.bytes.abs_diff(bytes as isize);
+        assert!(gap <= BOOKKEEPING, "{} bytes, not {bytes}", self.bytes);
     }
 }
 

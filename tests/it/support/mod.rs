@@ -5,17 +5,26 @@ pub mod churn;
 pub mod file;
 pub mod heap;
 pub mod layouts;
+pub mod property;
+pub mod sink;
+pub mod skew;
 pub mod threads;
 #[cfg(target_os = "linux")]
 pub mod usage;
+pub mod window;
 
 use std::fmt::Display;
 use std::ops::Range;
 
-use cuculus::{Builder, CuckooFilter};
+use cuculus::{Builder, CuckooFilter, InsertError};
 
 pub const SEED: u64 = 0x5eed;
 pub const MIB: usize = 1 << 20;
+
+/// The size that a user met a case at if `FULL_SIZE` is set, and otherwise one that is quick.
+pub fn scaled(full: usize, quick: usize) -> usize {
+    std::env::var_os("FULL_SIZE").map_or(quick, |_| full)
+}
 
 pub fn seeded() -> Builder {
     CuckooFilter::builder().seed(SEED)
@@ -47,22 +56,46 @@ pub fn strangers(count: usize) -> Range<u64> {
     group(1 << 20, count)
 }
 
+// A filter's calls are inlined, so going through these three keeps the build short.
+
+#[inline(never)]
+pub fn add(filter: &CuckooFilter, key: u64) -> Result<(), InsertError> {
+    filter.insert(&key)
+}
+
+#[inline(never)]
+pub fn finds(filter: &CuckooFilter, key: u64) -> bool {
+    filter.contains(&key)
+}
+
+#[inline(never)]
+pub fn take(filter: &CuckooFilter, key: u64) -> bool {
+    filter.remove(&key)
+}
+
+/// A filter like `whole`, with these keys.
+pub fn part_of(whole: &CuckooFilter, keys: impl IntoIterator<Item = u64>) -> CuckooFilter {
+    let part = whole.empty_like().unwrap();
+    insert_all(&part, keys);
+    part
+}
+
 #[track_caller]
 pub fn insert_all(filter: &CuckooFilter, keys: impl IntoIterator<Item = u64>) {
     for key in keys {
-        assert_eq!(filter.insert(&key), Ok(()), "key {key}, {filter:?}");
+        assert_eq!(add(filter, key), Ok(()), "key {key}, {filter:?}");
     }
 }
 
 #[track_caller]
 pub fn assert_holds(filter: &CuckooFilter, keys: impl IntoIterator<Item = u64>) {
-    let lost = keys.into_iter().find(|key| !filter.contains(key));
+    let lost = keys.into_iter().find(|&key| !finds(filter, key));
     assert_eq!(lost, None, "a key is missing from {filter:?}");
 }
 
 #[track_caller]
 pub fn remove_all(filter: &CuckooFilter, keys: impl IntoIterator<Item = u64>) {
-    let lost = keys.into_iter().find(|key| !filter.remove(key));
+    let lost = keys.into_iter().find(|&key| !take(filter, key));
     assert_eq!(lost, None, "a key cannot be removed from {filter:?}");
 }
 
@@ -81,7 +114,7 @@ pub fn overfill(filter: &CuckooFilter, refusals: usize) -> Vec<u64> {
     let mut accepted = Vec::new();
     let mut key = 0;
     while (key as usize) < accepted.len() + refusals {
-        if filter.insert(&key).is_ok() {
+        if add(filter, key).is_ok() {
             accepted.push(key);
         }
         key += 1;
