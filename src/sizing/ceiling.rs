@@ -66,8 +66,10 @@ impl Request {
                 .find(|ladder| holds(ladder, self.entries_for(keys)))
                 .ok_or_else(|| self.too_large(&settings, keys))
         } else if let Some(budget) = self.budget {
-            let affordable =
-                |max_half| settings.spanning(max_half / 2, max_half).peak_bytes() <= budget as u64;
+            let affordable = |max_half| {
+                let ladder = settings.spanning(max_half / 2, max_half);
+                ladder.peak_bytes() + ladder.stash_allowance() <= budget as u64
+            };
             Ok(down_from(round_down(largest_half(affordable))))
         } else {
             // No table holds more keys than it has slots, so the search can skip the sizes with too few.

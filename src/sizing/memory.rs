@@ -3,6 +3,7 @@
 //! It is a function of the sizes alone, so that a budget buys the same table on every platform.
 
 use super::Settings;
+use crate::stash::Stash;
 use crate::table::{Counters, Stripes};
 
 /// Counted for the fields of a filter, a fixed one's table included: enough on any platform.
@@ -47,6 +48,15 @@ impl Settings {
         // A bit for each chunk of 256 buckets; a small table has up to 128 shorter chunks.
         let chunk_bits = old_buckets / 2048 + 32;
         self.bytes(half) + TABLE_BYTES + table_bytes(half / 2) + MIGRATION_BYTES + chunk_bits
+    }
+
+    /// What a ceiling leaves of the budget, so that a few repeats do not cost the last doubling.
+    pub(crate) fn stash_allowance(&self) -> u64 {
+        if self.scheme.is_stamped() {
+            0
+        } else {
+            Stash::bytes_with_a_few_keys(self.slots(self.max_half)).min(self.budget / 8)
+        }
     }
 
     /// The most memory that the filter's tables ever take.

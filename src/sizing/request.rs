@@ -263,7 +263,8 @@ impl Request {
         }
         let mut half = self.half_for(&settings, self.capacity.unwrap_or(0))?;
         if let (None, Some(budget)) = (self.capacity, self.budget) {
-            half = half.max(largest_half(|half| settings.bytes(half) <= budget as u64));
+            let affordable = |half| settings.spanning(half, half).bytes(half) <= budget as u64;
+            half = half.max(largest_half(affordable));
         }
         Ok(settings.spanning(half, half))
     }

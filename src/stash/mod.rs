@@ -14,7 +14,7 @@ pub(crate) use self::budget::{Budget, NO_BUDGET};
 pub(crate) use self::map::{Holding, StashedKey};
 pub(crate) use self::snapshot::StashSnapshot;
 
-use self::shard::Shards;
+use self::shard::{Shards, map_bytes};
 use crate::bucket::Tag;
 use crate::key::KeyHash;
 use crate::sync::{AtomicU64, OnceLock, Ordering, SpinMutex};
@@ -182,9 +182,12 @@ impl Stash {
     }
 
     fn shard_count(&self) -> usize {
-        1 << (self.max_keys / KEYS_A_SHARD)
-            .clamp(1, MAX_SHARDS as u64)
-            .ilog2()
+        shard_count(self.max_keys)
+    }
+
+    /// The memory of a stash with four keys, in a filter for up to `max_keys`.
+    pub(crate) fn bytes_with_a_few_keys(max_keys: u64) -> u64 {
+        Shards::bytes_when_empty(shard_count(max_keys)) + 4 * map_bytes(1)
     }
 
     fn allocated(&self) -> Result<&Shards, StashFull> {
@@ -223,4 +226,10 @@ impl Stash {
     pub(crate) fn bytes(&self) -> u64 {
         self.total(Shards::bytes)
     }
+}
+
+fn shard_count(max_keys: u64) -> usize {
+    1 << (max_keys / KEYS_A_SHARD)
+        .clamp(1, MAX_SHARDS as u64)
+        .ilog2()
 }

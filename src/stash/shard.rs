@@ -111,7 +111,7 @@ impl Shards {
     }
 }
 
-fn map_bytes(groups: u64) -> u64 {
+pub(super) fn map_bytes(groups: u64) -> u64 {
     if groups == 0 {
         0
     } else {
