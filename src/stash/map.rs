@@ -17,8 +17,8 @@ pub(super) const GROUP_BYTES: u64 = 64;
 
 /// With more keys than this for each group, searches get long.
 const MOST_KEYS_A_GROUP: u64 = 4;
-/// With fewer, the map is rebuilt smaller.
-const FEWEST_KEYS_A_GROUP: u64 = 2;
+/// If a key would take more, the map is rebuilt smaller.
+const MOST_BYTES_A_KEY: u64 = 24;
 
 /// A group's state has a bit for each slot that is homeless, then this many marks, then the count.
 const MARKS: u32 = 8;
@@ -112,10 +112,16 @@ impl Map {
 
     /// The size to rebuild a map of `groups` at before it holds `keys`, unless it suits them.
     pub(super) fn better_size(groups: u64, keys: u64) -> Option<u64> {
-        // 2.75 keys a group, which is 23.3 bytes a key, leaves room for 45% more.
-        let ample = (4 * keys / 11).max(Self::fewest_groups(keys));
-        let suits = (FEWEST_KEYS_A_GROUP * groups..=MOST_KEYS_A_GROUP * groups).contains(&keys);
-        (!suits && ample != groups).then_some(ample)
+        let better = if keys > MOST_KEYS_A_GROUP * groups {
+            // 2.75 keys a group, which is 23.3 bytes a key, leaves room for 45% more.
+            4 * keys / 11
+        } else if groups * GROUP_BYTES > keys * MOST_BYTES_A_KEY {
+            // 3.5 keys a group leaves room for 14% more, or 24% fewer.
+            2 * keys / 7
+        } else {
+            return None;
+        };
+        Some(better.max(Self::fewest_groups(keys))).filter(|&better| better != groups)
     }
 
     pub(super) fn new(groups: u64, multiplier: u64) -> Result<Self, OutOfMemory> {
