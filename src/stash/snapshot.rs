@@ -9,14 +9,14 @@ use super::map::{Map, StashedKey};
 use super::{MAX_SHARDS, Stash};
 use crate::error::OutOfMemory;
 use crate::memory::try_reserve;
-use crate::sync::{AtomicBool, AtomicU64, Ordering};
+use crate::sync::{AtomicU64, Ordering};
 
 /// A map that snapshots may be reading.
 pub(super) struct SharedMap {
     map: Map,
     pins: AtomicU64,
-    /// Set if a writer had no memory for a copy, and wrote to the pinned map.
-    spoiled: AtomicBool,
+    /// How often a writer had no memory for a copy, and wrote to the pinned map.
+    spoils: AtomicU64,
 }
 
 impl SharedMap {
@@ -24,7 +24,7 @@ impl SharedMap {
         Self {
             map,
             pins: AtomicU64::new(0),
-            spoiled: AtomicBool::new(false),
+            spoils: AtomicU64::new(0),
         }
     }
 
@@ -37,7 +37,7 @@ impl SharedMap {
 
     pub(super) fn spoil(&self) {
         // Relaxed: the map's own stores publish it to whoever sees one of them.
-        self.spoiled.store(true, Ordering::Relaxed);
+        self.spoils.fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -53,6 +53,8 @@ impl Deref for SharedMap {
 struct PinnedMap {
     map: Arc<SharedMap>,
     keys: u64,
+    /// Those from before the pin, which harm only older snapshots.
+    spoils: u64,
 }
 
 impl Drop for PinnedMap {
@@ -82,6 +84,8 @@ impl Stash {
             // Relaxed: the shard's lock publishes it.
             map.pins.fetch_add(1, Ordering::Relaxed);
             Some(PinnedMap {
+                // Relaxed: written under the shard's lock.
+                spoils: map.spoils.load(Ordering::Relaxed),
                 map,
                 keys: writer.keys,
             })
@@ -110,7 +114,7 @@ impl StashSnapshot {
         try_reserve(keys, count)?;
         keys.extend(shard.map.keys().take(count));
         // Relaxed: see `spoil`.
-        if shard.map.spoiled.load(Ordering::Relaxed) {
+        if shard.map.spoils.load(Ordering::Relaxed) != shard.spoils {
             return Err(OutOfMemory {
                 bytes: shard.map.groups() * super::map::GROUP_BYTES,
             });
