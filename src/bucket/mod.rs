@@ -135,6 +135,18 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
         Entry(Tag::PLACEHOLDER.0)
     }
 
+    /// Whether an entry with a short tail has no match, yet may be the same key as an entry there.
+    #[inline(always)]
+    fn covers_a_longer_entry(&self, words: Pair<u64>, entry: Entry) -> bool {
+        let sentinel = self.weight(entry);
+        let agree_above_it = |other: Entry| other.0 ^ entry.0 < 2 * sentinel;
+        let covers = |word| {
+            self.slots(word)
+                .fold(false, |any, other| any | agree_above_it(other))
+        };
+        sentinel > 1 && covers(words.left) | covers(words.right) && !self.matches(words, entry)
+    }
+
     /// How many times more keys `entry` matches than a new entry does.
     #[inline(always)]
     fn weight(&self, _entry: Entry) -> u64 {

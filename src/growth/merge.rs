@@ -98,8 +98,14 @@ impl Growable<Tailed> {
             _ if self.settings.reachable(total, geometry.half).is_none() => {
                 Err(MergeError::RateExceeded)
             }
-            // In a table this empty the keys are at fault, and would jam any other.
-            MergeFailure::Jam(cause) if total.entries < geometry.capacity / 2 => Err(cause.into()),
+            // In a table this empty the keys are at fault, and would jam any other; unless they are
+            // twins, which a table smaller than their own crowds together.
+            MergeFailure::Jam(cause)
+                if total.entries < geometry.capacity / 2
+                    && geometry.half >= source.table.geometry().half =>
+            {
+                Err(cause.into())
+            }
             // Keys that both tables hold share their buckets, and can jam a table early.
             MergeFailure::Jam(_) => Ok(new.entries.max(geometry.room(now) + 1)),
             MergeFailure::Room => Ok(new.entries),

@@ -110,6 +110,9 @@ impl InsertEntry<'_> {
                 .lock(table.class(place))
         });
         let added = table.try_add_copy(place, words)?;
+        if added && codec.covers_a_longer_entry(words, place.entry) {
+            table.counters().add_duplicates(1);
+        }
         Ok(added.then(|| {
             self.room.set(room);
             Ok(true)
