@@ -38,6 +38,13 @@ pub enum BuildError {
         /// Whether the filter was to be growable, which needs longer fingerprints.
         growable: bool,
     },
+    /// No layout of a [`WindowFilter`](crate::WindowFilter) has these slots and bits.
+    InvalidWindowLayout {
+        /// The slots asked for, or implied by the bits.
+        bucket_slots: u32,
+        /// The bits asked for, or implied by the slots.
+        fingerprint_bits: u32,
+    },
     /// The chosen layout's fingerprints are too short for the false-positive rate.
     LayoutMissesRate {
         /// The layout asked for.
@@ -87,6 +94,23 @@ pub enum BuildError {
     },
 }
 
+impl BuildError {
+    /// The same error for a window filter, which has fewer layouts to choose from.
+    pub(crate) fn for_window(self) -> Self {
+        match self {
+            Self::InvalidLayout {
+                bucket_slots,
+                fingerprint_bits,
+                ..
+            } => Self::InvalidWindowLayout {
+                bucket_slots,
+                fingerprint_bits,
+            },
+            other => other,
+        }
+    }
+}
+
 impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -125,6 +149,15 @@ impl fmt::Display for BuildError {
                      {fingerprint_bits}; {choices}"
                 )
             }
+            Self::InvalidWindowLayout {
+                bucket_slots,
+                fingerprint_bits,
+            } => write!(
+                f,
+                "no window filter has bucket_slots {bucket_slots} and fingerprint_bits \
+                 {fingerprint_bits}; a fixed one takes 2 to 5 slots of 11 to 32 bits, with slots \
+                 times bits at most 64, and a growable one 3 of 21, or 2 of 27 to 32"
+            ),
             Self::LayoutMissesRate {
                 layout,
                 rate,

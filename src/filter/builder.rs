@@ -132,8 +132,8 @@ impl Builder {
     }
 
     /// Builds an empty [`WindowFilter`]. The capacity and `max_capacity` are then keys a window, and
-    /// three of the [`fingerprint_bits`](Self::fingerprint_bits) hold an entry's age. A fixed filter
-    /// of the last `n` keys has a capacity of at least `n`.
+    /// three of the [`fingerprint_bits`](Self::fingerprint_bits) hold an entry's age. A filter
+    /// of the last `n` keys has, or can grow to, a capacity of at least `n`.
     ///
     /// ```
     /// use cuculus::{CuckooFilter, Window};
@@ -160,16 +160,18 @@ impl Builder {
         };
         match window {
             Window::Keys(keys) if request.growable => {
-                request.max_capacity = request.max_capacity.map(|most| most.max(keys))
+                // A ceiling that a budget set could be too low for the window.
+                let in_budget = request.budget.map(|_| request.capacity.unwrap_or(0));
+                request.max_capacity = request
+                    .max_capacity
+                    .or(in_budget)
+                    .map(|most| most.max(keys))
             }
             Window::Keys(keys) => request.capacity = request.capacity.max(Some(keys)),
             _ => {}
         }
-        Ok(WindowFilter::empty(
-            self.hasher(),
-            request.resolve()?,
-            schedule,
-        )?)
+        let settings = request.resolve().map_err(BuildError::for_window)?;
+        Ok(WindowFilter::empty(self.hasher(), settings, schedule)?)
     }
 
     fn hasher(&self) -> KeyHasher {
