@@ -163,7 +163,9 @@ fn twins_are_taken_off_the_ceiling_once_tails_are_spent() {
 
 #[test]
 fn stripes_and_shards_grow_with_the_square_root_of_the_size() {
-    for count in [Stripes::words_for, Counters::shards_for] {
+    for count in [Stripes::words_for, |buckets| {
+        Counters::shards_for(buckets, false)
+    }] {
         assert!((1..=40).map(|power| count(1 << power)).is_sorted());
         assert!(count(2) <= 2);
         assert_eq!(count(1 << 16), 4 * count(1 << 12));

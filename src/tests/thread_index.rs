@@ -70,8 +70,8 @@ fn counters_count_every_thread_whether_or_not_it_has_a_shard() {
     let _alone = ALONE.lock();
     let (threads, rounds) = (OWNED_INDEXES + 40, 10);
     let amount = |entries, weight| Amount { entries, weight };
-    for buckets in [2, 1 << 30] {
-        let counters = Counters::new(buckets);
+    for shards in [1, OWNED_INDEXES as u64] {
+        let counters = Counters::new(shards);
         in_a_crowd(threads, || {
             for _ in 0..rounds {
                 counters.added(amount(3, 7));

@@ -132,8 +132,7 @@ fn a_growable_golden_file_keeps_its_keys_as_it_grows_and_shrinks() {
     }
 }
 
-/// Unlike the files, this checksum follows the sizing and the choice of buckets. When a change to
-/// those moves it, record the new one, and confirm it with `.ci/targets`.
+/// Unlike the files, this checksum follows the sizing and the choice of buckets.
 #[test]
 fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
     let mut checksum = crc32fast::Hasher::new();
@@ -152,7 +151,12 @@ fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
         // The file's own checksum, as a CRC of the whole file would cancel out against it.
         checksum.update(to_bytes(&filter).last_chunk::<4>().unwrap());
     }
-    assert_eq!(checksum.finalize(), 2_775_623_189);
+    assert_eq!(
+        checksum.finalize(),
+        3_698_427_434,
+        "if you changed the sizing, the kick search or the stash's policy, put the left figure in \
+         place of the right one here, and confirm it on other platforms with .ci/targets"
+    );
 }
 
 /// Checks the 32-bit tag and the bucket that `hash` gives against those of a saved filter. Together

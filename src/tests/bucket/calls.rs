@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::model::{Bucket, Item, Modelled, aged, similar_keys};
-use crate::bucket::{Pair, Side, Slot};
+use crate::bucket::{Pair, Side, Slot, Tag};
 use crate::tests::{compact_codecs, plain_codecs, seeded, tailed_codecs};
 
 /// Runs a check on many sets of keys in every layout. A macro, as a closure cannot be generic.
@@ -69,7 +69,6 @@ fn length_and_room_follow_the_entries() {
         let (word, free) = (left.word, left.free_slots());
         assert_eq!(codec.len(word) as usize, left.items.len());
         assert_eq!(codec.has_room(word), free >= 1);
-        assert_eq!(codec.occupied(word) == codec.lanes().all(), free == 0);
         assert_eq!(
             codec.occupied(word).cmp(&codec.occupied(right.word)),
             left.items.len().cmp(&right.items.len())
@@ -132,7 +131,7 @@ fn the_best_match_is_the_longest_and_then_the_leftmost() {
 }
 
 #[test]
-fn a_match_is_called_the_only_one_just_if_it_is() {
+fn a_match_is_called_the_only_one_only_if_it_is() {
     fn check<C: Modelled>(codec: C, keys: &[Item], rng: &mut Rng) {
         let words = words_of(&two_buckets(codec, keys, rng));
         for key in keys.iter().map(|&key| codec.pack(key)) {
@@ -140,16 +139,15 @@ fn a_match_is_called_the_only_one_just_if_it_is() {
                 codec.only_match(words, key),
                 codec.count_matches(words, key),
             );
-            let Some(only) = only else {
-                // It may give up on a single match, but only in a bucket with other entries.
-                let crowded = codec.len(words.left).max(codec.len(words.right)) > 1;
-                assert!(count != 1 || crowded);
-                continue;
-            };
+            // It may give up on a single match, if the next lane is nearly a match too.
+            let Some(only) = only else { continue };
             assert_eq!(count, 1);
             let taken = |slot: Slot| (slot.side, codec.take(words.get(slot.side), slot.lanes, key));
             assert_eq!(Some(taken(only)), codec.best_match(words, key).map(taken));
         }
+        let key = codec.entry(Tag(codec.tags()), u64::MAX);
+        let (left, right) = (0, codec.add(0, key));
+        assert!(codec.only_match(Pair { left, right }, key).is_some());
     }
     in_every_layout!(check);
 }

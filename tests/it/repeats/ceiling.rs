@@ -107,3 +107,16 @@ fn the_ceiling_is_true_when_keys_come_again_after_growth() {
         assert_ceiling_is_true(&reloaded(&filter), 1_000);
     }
 }
+
+#[test]
+fn the_ceiling_is_true_after_merges_of_keys_that_the_target_took_at_a_larger_size() {
+    // With two slots a bucket, so many shared keys fail the merge.
+    for settings in layouts::tailed(0).take(2) {
+        let whole = build(settings.max_capacity(8_000));
+        let part = part_of(&whole, 0..3_000);
+        whole.reserve(8_000).unwrap();
+        insert_all(&whole, 0..3_000);
+        whole.merge(&part).unwrap();
+        assert_ceiling_is_true(&whole, 3_000);
+    }
+}

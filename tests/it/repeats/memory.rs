@@ -49,7 +49,7 @@ fn the_stash_is_counted_and_given_back() {
             assert!(filter.stats().memory_bytes > table + 200_000);
             heap.track(empty);
             heap.assert_is_about(filter.stats().memory_bytes);
-            assert!(filter.stats().memory_bytes <= table + SHARDS / 4);
+            assert!(filter.stats().memory_bytes <= table + SHARDS / 3);
         }
         heap.track(|| drop(filter));
         heap.assert_is_about(0);

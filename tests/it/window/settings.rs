@@ -95,7 +95,7 @@ fn a_layout_with_no_room_for_an_age_says_what_a_window_takes() {
     let narrow = [layouts::explicit(8, 8), layouts::explicit(4, 16).growable()];
     for settings in narrow {
         let error = settings.capacity(100).build_window(window).unwrap_err();
-        assert!(matches!(error, BuildError::InvalidLayout { .. }));
+        assert!(matches!(error, BuildError::InvalidWindowLayout { .. }));
         assert_mentions(error, &["window"]);
     }
 }
