@@ -71,10 +71,10 @@ pub(crate) fn suspend_at_each_step<S: Send + Sync + 'static>(
         // The suspension is the one preemption.
         model_within(0, move || {
             let shared = start();
-            let reader = spawn(&shared, reader);
+            let for_reader = Arc::clone(&shared);
             replace_interrupt(Some(Interrupt {
                 after: step,
-                action: Box::new(|| reader.join().unwrap()),
+                action: Box::new(move || spawn(&for_reader, reader).join().unwrap()),
             }));
             writer(&shared);
             match replace_interrupt(None) {

@@ -7,3 +7,4 @@ mod checker;
 mod explore;
 mod models;
 mod tiny;
+mod tiny_window;

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use crate::bucket::{Codec, Family, Plain, Scheme, Side, Tag, Tail, Tailed};
+use crate::calls::Calls;
 use crate::key::KeyHash;
 use crate::sizing::Settings;
-use crate::stash::{Budget, NO_BUDGET, Stash};
+use crate::stash::{Budget, Holding, NO_BUDGET, Stash, StashedKey};
 use crate::table::{Geometry, Locate, StoredEntry, Table, TableOwner, View, read};
 
 pub(crate) type Fixed = crate::table::Fixed<Plain>;
 pub(crate) type Growable = crate::growth::Growable<Tailed>;
 
-const SLOTS: u32 = 2;
+pub(crate) const SLOTS: u32 = 2;
 /// Both layouts have this many bits of tag, so one key serves both.
-const TAG_BITS: u32 = 16;
+pub(crate) const TAG_BITS: u32 = 16;
 const TAGS: u64 = (1 << TAG_BITS) - Tag::FIRST.0;
 /// The tail of a new entry: what the tag and the sentinel bit leave of a slot.
 pub(crate) const TAIL_BITS: u32 = u64::BITS / SLOTS - TAG_BITS - 1;
@@ -38,7 +39,7 @@ pub(crate) const fn key(nth: u16, position: u8) -> KeyHash {
     KeyHash(scaled.div_ceil(TAGS as u128) as u64)
 }
 
-fn tailed() -> Tailed {
+pub(crate) fn tailed() -> Tailed {
     Tailed::new(SLOTS, u64::BITS / SLOTS).unwrap()
 }
 
@@ -62,6 +63,14 @@ pub(crate) fn geometry(half: u64) -> Geometry {
         unit_weight: MAX_HALF / half,
         // With two buckets no path can help, and a longer search only multiplies the schedules.
         max_kicks: if half == 1 { SLOTS } else { MAX_KICKS },
+    }
+}
+
+pub(crate) fn copies_of(hash: KeyHash, copies: u32) -> StashedKey {
+    let homeless = false;
+    StashedKey {
+        hash,
+        holding: Holding { copies, homeless },
     }
 }
 
@@ -101,6 +110,24 @@ pub(crate) trait Tiny: TableOwner + Send + Sync + 'static {
         left.iter().for_each(|&key| filter.put(key, Side::Left));
         right.iter().for_each(|&key| filter.put(key, Side::Right));
         filter
+    }
+
+    /// As [`with`](Self::with), and with one copy in the stash for each of `stashed`.
+    fn with_stashed(stashed: &[KeyHash], left: &[KeyHash], right: &[KeyHash]) -> Arc<Self> {
+        let filter = Self::with(left, right);
+        stashed.iter().for_each(|&key| filter.put_in_stash(key));
+        filter
+    }
+
+    fn put_in_stash(&self, key: KeyHash) {
+        self.stash().add(copies_of(key, 1)).unwrap();
+    }
+
+    /// Replaces a stashed copy by an entry, as an insert does that passed the stash before the key
+    /// came there, followed by a remove.
+    fn replace_stashed_copy(&self, key: KeyHash) {
+        self.put(key, Side::Left);
+        assert!(self.remove(key));
     }
 
     /// Adds an entry to a chosen bucket, which nobody else is writing to.

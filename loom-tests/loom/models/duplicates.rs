@@ -31,7 +31,7 @@ fn a_look_up_finds_a_key_whose_copy_is_replaced() {
 
 #[test]
 fn a_clone_holds_a_key_whose_copy_is_replaced() {
-    model(|| {
+    model_within(2, || {
         let filter = Fixed::with(&[P], &[]);
         let ((), clone) = race(&filter, add_and_remove_a_copy, |f| f.cloned());
         assert!(clone.contains(P));

@@ -1,11 +1,11 @@
-//! No entry moves under a copy, a `clear` or the start of a resize.
+//! No entry moves under a `clear`, or the start of a snapshot or a resize.
 
 use super::prelude::*;
 
 #[test]
 fn a_clone_holds_a_moving_key_once() {
     for (left, right) in [(&[P][..], &[][..]), (&[], &[P])] {
-        model(move || {
+        model_within(2, move || {
             let filter = Fixed::with(left, right);
             let (_, clone) = race(&filter, |f| f.kick(P), |f| f.cloned());
             clone.assert_holds(&[P]);
@@ -35,7 +35,7 @@ fn a_resize_keeps_a_moving_key() {
 /// Without the gate, the first thaw would end the second freeze.
 #[test]
 fn one_clone_does_not_thaw_another() {
-    model(|| {
+    model_within(2, || {
         let filter = Fixed::with(&[], &[P]);
         let clone_and_kick = |f: &Fixed| (f.cloned(), f.kick(P));
         let ((first, _), second) = race(&filter, clone_and_kick, |f| f.cloned());

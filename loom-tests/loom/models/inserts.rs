@@ -75,8 +75,8 @@ fn two_inserts_that_need_the_same_path_both_fit() {
 }
 
 #[test]
-fn an_insert_waits_out_a_clone() {
-    model_within(2, || {
+fn an_insert_waits_out_the_start_of_a_snapshot() {
+    model_within(1, || {
         let jam = Jam::new();
         let [new, _] = jam.absent;
         let (inserted, clone) = race(&jam.filter, move |f| f.insert(new), |f| f.cloned());

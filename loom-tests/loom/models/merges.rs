@@ -1,6 +1,7 @@
-//! A merge adds entries with short tails, and takes them out again if one does not fit.
+//! A merge adds entries and stashed keys, and takes them out again if one does not fit.
 
 use super::prelude::*;
+use crate::table::{Locate, Merge, MergeFailure, StoredEntry};
 
 /// The remove passes over the short entry on the left, which the reader may have come too early for.
 #[test]
@@ -32,5 +33,42 @@ fn a_failed_merge_rolls_back_while_a_remove_races() {
             Ok(()) => filter.assert_holds(&[A, B, NEAR_P, C]),
             Err(_) => filter.assert_holds(&[A, B]),
         }
+    });
+}
+
+/// The remove may take a merged copy from the stash. The rollback must then take the table's.
+#[test]
+fn a_failed_merge_of_stashed_keys_rolls_back_while_a_remove_races() {
+    model_within(2, || {
+        let filter = Fixed::with_stashed(&[A], &[P], &[]);
+        let stashed = [copies_of(P, 2), copies_of(A, u32::MAX)];
+        let merge = |f: &Fixed| f.take_in(Merge::AddCopies, &[], &stashed);
+        let outcomes = race(&filter, |f| f.remove(P), merge);
+        let refused = MergeFailure::Refused(InsertError::TooManyCopies);
+        assert_eq!(outcomes, (true, Err(refused)));
+        filter.assert_holds(&[A]);
+    });
+}
+
+#[test]
+fn a_union_does_not_add_a_moving_key_again() {
+    model_within(2, || {
+        let filter = Fixed::with(&[P], &[]);
+        let entry = P.place(&filter.table).entry;
+        let union = |f: &Fixed| f.take_in(Merge::Union, &[StoredEntry { entry, bucket: 0 }], &[]);
+        let (_, outcome) = race(&filter, |f| f.kick(P), union);
+        assert_eq!(outcome, Ok(()));
+        filter.assert_holds(&[P]);
+    });
+}
+
+#[test]
+fn a_union_adds_one_copy_of_each_stashed_key_that_is_new() {
+    model_within(1, || {
+        let filter = Fixed::with_stashed(&[P], &[], &[]);
+        let union = |f: &Fixed| f.take_in(Merge::Union, &[], &[copies_of(P, 2), copies_of(A, 2)]);
+        let ((), outcome) = race(&filter, |f| f.replace_stashed_copy(P), union);
+        assert_eq!(outcome, Ok(()));
+        filter.assert_holds(&[P, A]);
     });
 }

@@ -1,0 +1,69 @@
+//! A sweep drops every doomed entry, and no other.
+
+use super::prelude::*;
+use crate::tiny_window::*;
+
+/// With `A`, the sweep comes before the next generation opens, while the insert's own is still open.
+#[test]
+fn a_stalled_insert_leaves_no_entry_behind_the_sweep() {
+    for others in [&[][..], &[(A, Age::Expired)]] {
+        model_within(2, move || {
+            let filter = FixedWindow::with(others, &[]);
+            let sweep = |f: &FixedWindow| f.advance_to(MUCH_LATER).sweep();
+            let (inserted, ()) = race(&filter, |f| f.insert(P), sweep);
+            assert_eq!(inserted, Ok(()));
+            filter.assert_no_entry_has_a_free_stamp();
+        });
+    }
+}
+
+#[test]
+fn a_move_carries_no_entry_behind_the_sweep() {
+    model_within(2, || {
+        let filter = FixedWindow::with(&[], &[(P, Age::Expired)]);
+        race(&filter, |f| f.kick(P), FixedWindow::sweep);
+        filter.owner.assert_holds(&[]);
+    });
+}
+
+/// The placeholder has the bits of the doomed stamp.
+#[test]
+fn a_sweep_keeps_a_live_entry_that_is_put_back() {
+    model_within(2, || {
+        let right = [(B, Age::New), (C, Age::New)];
+        let filter = FixedWindow::with(&[(P, Age::New), (A, Age::Expired)], &right);
+        race(&filter, |f| f.kick(P), FixedWindow::sweep);
+        filter.owner.assert_holds(&[P, B, C]);
+    });
+}
+
+#[test]
+fn a_stalled_mover_keeps_a_new_entry_with_the_bits_of_a_doomed_one() {
+    model_within(2, || {
+        let filter = FixedWindow::with(&[(P, Age::Expired)], &[]);
+        let (_, inserted) = race(&filter, |f| f.kick(P), |f| f.advance_to(NEXT_TICK).insert(P));
+        assert!(inserted.is_ok() && filter.contains(P));
+    });
+}
+
+#[test]
+fn a_sweep_that_meets_a_resize_starts_again() {
+    model_within(2, || {
+        let filter = GrowableWindow::with(&[(A, Age::New)], &[(P, Age::Expired)]);
+        race(&filter, |f| f.owner.double(), GrowableWindow::sweep);
+        filter.owner.assert_holds(&[A]);
+    });
+}
+
+#[test]
+fn an_insert_gets_the_room_that_another_thread_sweeps_free() {
+    fn check<O: Tiny>() {
+        let left = [(A, Age::Expired), (B, Age::New)];
+        let filter = TinyWindow::<O>::with(&left, &[(C, Age::New), (D, Age::New)]);
+        let ((), inserted) = race(&filter, TinyWindow::sweep, |f| f.insert(P));
+        assert_eq!(inserted, Ok(()));
+        assert_eq!(filter.owner.resizes(), 0);
+    }
+    model_within(2, check::<FixedStamped>);
+    model_within(2, check::<GrowableStamped>);
+}
