@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::bucket::{Codec, Plain, Side, Stamp, Stamped, Tailed};
+use crate::bucket::{Codec, Plain, Side, Stamp, StampSet, Stamped, Tailed};
 use crate::calls::Calls;
 use crate::error::InsertError;
 use crate::growth::Growable;
@@ -63,6 +63,9 @@ impl Tiny for GrowableStamped {
     }
 }
 
+/// The contents of a bucket.
+type Keys = [(KeyHash, Age)];
+
 pub(crate) struct TinyWindow<O> {
     pub(crate) owner: Arc<O>,
     generations: Generations,
@@ -70,7 +73,26 @@ pub(crate) struct TinyWindow<O> {
 
 impl<O: Tiny> TinyWindow<O> {
     /// A filter of one left and one right bucket.
-    pub(crate) fn with(left: &[(KeyHash, Age)], right: &[(KeyHash, Age)]) -> Arc<Self> {
+    pub(crate) fn with(left: &Keys, right: &Keys) -> Arc<Self> {
+        Self::build(left, right, |_| {})
+    }
+
+    /// The same, with a sweep under way that has done the left bucket.
+    pub(crate) fn half_swept(left: &Keys, right: &Keys) -> Arc<Self> {
+        Self::build(left, right, |saved| {
+            saved.doomed = StampSet::from_iter([Age::Expired.stamp()]);
+            saved.swept = 1;
+        })
+    }
+
+    /// The same as [`with`](Self::with), but no generation opens at [`NEXT_TICK`].
+    pub(crate) fn in_long_generation(left: &Keys, right: &Keys) -> Arc<Self> {
+        Self::build(left, right, |saved| {
+            saved.deadlines[saved.open.index()] += 1
+        })
+    }
+
+    fn build(left: &Keys, right: &Keys, adjust: fn(&mut SavedWindow)) -> Arc<Self> {
         let window = Window::ManualTime(Duration::from_nanos(WINDOW));
         let mut saved = SavedWindow::empty(Schedule::new(window).unwrap());
         (saved.open, saved.reading.time) = (Age::New.stamp(), START);
@@ -84,6 +106,7 @@ impl<O: Tiny> TinyWindow<O> {
                 saved.deadlines[age.stamp().index()] = age.deadline();
             }
         }
+        adjust(&mut saved);
         Arc::new(Self::new(owner, &saved))
     }
 }
@@ -91,8 +114,7 @@ impl<O: Tiny> TinyWindow<O> {
 impl<O: TableOwner> TinyWindow<O> {
     fn new(owner: Arc<O>, saved: &SavedWindow) -> Self {
         let clock = Clock::starting_at(saved.schedule.window, saved.reading.time);
-        let half = owner.view().table().geometry().half;
-        let generations = Generations::new(saved, clock, half, 1);
+        let generations = Generations::new(saved, clock, 1);
         Self { owner, generations }
     }
 

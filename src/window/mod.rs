@@ -87,8 +87,8 @@ pub(crate) struct Generations {
 struct Reuses(u64);
 
 impl Generations {
-    /// For a table with `half` buckets a side, which holds what `saved` describes.
-    pub(crate) fn new(saved: &SavedWindow, clock: Clock, half: u64, shards: u64) -> Self {
+    /// For a table that holds what `saved` describes.
+    pub(crate) fn new(saved: &SavedWindow, clock: Clock, shards: u64) -> Self {
         let keys = StampCounts::new(shards);
         Stamp::all().for_each(|stamp| keys.set(stamp, saved.keys[stamp.index()]));
         let open_until =
@@ -104,7 +104,6 @@ impl Generations {
             doomed: AtomicU64::new(saved.doomed.0.into()),
             keys,
             sweep: Mutex::new(Sweep {
-                half,
                 next_bucket: saved.swept,
             }),
         }
@@ -186,7 +185,7 @@ impl Generations {
             reading: self.clock.reading(),
             open: self.open(),
             doomed: self.doomed(),
-            swept: sweep.next_bucket_in(image.geometry.half),
+            swept: sweep.next_bucket,
             deadlines: stamps.map(|stamp| self.deadline(stamp)),
             keys: stamps.map(|stamp| self.keys.get(stamp)),
         };

@@ -10,20 +10,9 @@ const CHUNK_BUCKETS: u64 = 512;
 
 /// How far the doomed entries have been swept.
 pub(super) struct Sweep {
-    /// The size of the table that `next_bucket` is in.
-    pub(super) half: u64,
+    /// The buckets before this one have none. That stays true in a resize, which takes no entry to
+    /// a lower index.
     pub(super) next_bucket: u64,
-}
-
-impl Sweep {
-    /// A resize starts the sweep again.
-    pub(super) fn next_bucket_in(&self, half: u64) -> u64 {
-        if half == self.half {
-            self.next_bucket
-        } else {
-            0
-        }
-    }
 }
 
 impl Generations {
@@ -139,15 +128,12 @@ impl Generations {
         }
         let table = owner.settle();
         let geometry = table.geometry();
-        let first = sweep.next_bucket_in(geometry.half);
+        let first = sweep.next_bucket;
         let end = geometry.buckets().min(first.saturating_add(buckets));
         if !drop_doomed(&table, first as usize..end as usize, doomed) {
             return;
         }
-        *sweep = Sweep {
-            half: geometry.half,
-            next_bucket: end % geometry.buckets(),
-        };
+        sweep.next_bucket = end % geometry.buckets();
         if end == geometry.buckets() {
             // A mover that still took these stamps for doomed would drop their next entries.
             self.set_doomed(owner, StampSet::default());

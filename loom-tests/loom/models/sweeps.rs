@@ -41,18 +41,40 @@ fn a_sweep_keeps_a_live_entry_that_is_put_back() {
 fn a_stalled_mover_keeps_a_new_entry_with_the_bits_of_a_doomed_one() {
     model_within(2, || {
         let filter = FixedWindow::with(&[(P, Age::Expired)], &[]);
-        let (_, inserted) = race(&filter, |f| f.kick(P), |f| f.advance_to(NEXT_TICK).insert(P));
+        let (_, inserted) = race(
+            &filter,
+            |f| f.kick(P),
+            |f| f.advance_to(NEXT_TICK).insert(P),
+        );
         assert!(inserted.is_ok() && filter.contains(P));
     });
 }
 
+/// Both want the one slot of the expired `A`, so one is refused.
 #[test]
-fn a_sweep_that_meets_a_resize_starts_again() {
-    model_within(2, || {
-        let filter = GrowableWindow::with(&[(A, Age::New)], &[(P, Age::Expired)]);
-        race(&filter, |f| f.owner.double(), GrowableWindow::sweep);
-        filter.owner.assert_holds(&[A]);
+fn a_stalled_insert_keeps_a_new_entry_with_the_bits_of_an_expired_one() {
+    model_within(1, || {
+        let left = [(B, Age::New), (A, Age::Expired)];
+        let filter = FixedWindow::with(&left, &[(C, Age::New), (D, Age::New)]);
+        let (early, late) = race(
+            &filter,
+            |f| f.insert(P),
+            |f| f.advance_to(NEXT_TICK).insert(A),
+        );
+        assert_ne!(early.is_ok(), late.is_ok());
+        assert!(filter.contains(if early.is_ok() { P } else { A }));
     });
+}
+
+#[test]
+fn a_sweep_that_meets_a_resize_goes_on_in_the_new_table() {
+    for start in [GrowableWindow::with, GrowableWindow::half_swept] {
+        model_within(2, move || {
+            let filter = start(&[(A, Age::New)], &[(P, Age::Expired)]);
+            race(&filter, |f| f.owner.double(), GrowableWindow::sweep);
+            filter.owner.assert_holds(&[A]);
+        });
+    }
 }
 
 #[test]
@@ -60,7 +82,7 @@ fn an_insert_gets_the_room_that_another_thread_sweeps_free() {
     fn check<O: Tiny>() {
         let left = [(A, Age::Expired), (B, Age::New)];
         let filter = TinyWindow::<O>::with(&left, &[(C, Age::New), (D, Age::New)]);
-        let ((), inserted) = race(&filter, TinyWindow::sweep, |f| f.insert(P));
+        let (inserted, ()) = race(&filter, |f| f.insert(P), TinyWindow::sweep);
         assert_eq!(inserted, Ok(()));
         assert_eq!(filter.owner.resizes(), 0);
     }

@@ -138,13 +138,7 @@ impl WindowFilter {
             )),
             AnyCodec::Compact(_) => unreachable!("no compact scheme is stamped"),
         };
-        let half = with_owner!(&kind, |owner| owner.view().table().geometry().half);
-        let generations = Box::new(Generations::new(
-            saved,
-            clock,
-            half,
-            settings.window_shards(),
-        ));
+        let generations = Box::new(Generations::new(saved, clock, settings.window_shards()));
         Ok(Self {
             hasher,
             kind,
