@@ -87,9 +87,10 @@ impl UndoLog {
         }
         // Only now: any write that the words show was recorded before it was made.
         self.failure()?;
-        // Release pairs with `record`.
-        self.next_block.store(block as u64 + 1, Ordering::Release);
         let records = std::mem::take(&mut *self.blocks[block].lock());
+        // Last, or a stalled writer could record another's unrecorded write. Release pairs with
+        // `record`.
+        self.next_block.store(block as u64 + 1, Ordering::Release);
         for record in records.iter().rev() {
             words[usize::from(record.offset)] = record.word;
         }

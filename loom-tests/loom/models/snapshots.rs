@@ -31,7 +31,11 @@ fn an_open_snapshot_shows_no_later_move() {
 
 #[test]
 fn an_open_snapshot_shows_no_later_clear() {
-    check_open_snapshot(|| Fixed::with_stashed(&[B], &[P], &[A]), Fixed::clear, &[P, A, B]);
+    check_open_snapshot(
+        || Fixed::with_stashed(&[B], &[P], &[A]),
+        Fixed::clear,
+        &[P, A, B],
+    );
 }
 
 #[test]
@@ -73,28 +77,43 @@ fn a_snapshot_holds_no_write_without_the_one_before() {
 
 /// A stash that has never been used has no shard to lock.
 #[test]
-fn a_snapshot_holds_no_write_without_the_first_use_of_the_stash_before_it() {
-    model_within(1, || {
-        let filter = Fixed::with(&[], &[]);
-        let write = |f: &Fixed| {
-            f.put_in_stash(P);
-            f.put(A, Side::Left);
-        };
-        let ((), clone) = race(&filter, write, |f| f.cloned());
-        assert!(clone.contains(P) || !clone.contains(A));
+fn a_snapshot_holds_no_write_without_the_stashed_copy_before_it() {
+    for stashed in [&[][..], &[B]] {
+        model_within(2, move || {
+            let filter = Fixed::with_stashed(stashed, &[], &[]);
+            let write = |f: &Fixed| {
+                f.put_in_stash(P);
+                f.put(A, Side::Left);
+            };
+            let ((), clone) = race(&filter, write, |f| f.cloned());
+            assert!(clone.contains(P) || !clone.contains(A));
+        });
+    }
+}
+
+/// One writer may stall on its way to record, while the other finds that the block has been read.
+#[test]
+fn a_late_record_shows_no_later_write() {
+    model(|| {
+        let filter = Fixed::with(&[P, A], &[]);
+        let image = Image::of(&*filter);
+        let remove_and_read = |_: &Fixed| race(&filter, |f| f.remove(A), |f| f.read_back(image));
+        let (_, (_, copy)) = race(&filter, |f| f.remove(P), remove_and_read);
+        copy.assert_holds(&[P, A]);
     });
 }
 
 #[test]
-fn a_snapshot_is_recorded_for_while_another_starts_and_ends() {
+fn a_snapshot_is_recorded_for_while_another_ends() {
     model_within(2, || {
         let filter = Fixed::with(&[P], &[]);
+        let other = Image::of(&*filter);
         let snapshot_and_remove = |f: &Fixed| {
             let image = Image::of(f);
             assert!(f.remove(P));
             f.read_back(image)
         };
-        let (_, copy) = race(&filter, |f| drop(Image::of(f)), snapshot_and_remove);
+        let (copy, ()) = race(&filter, snapshot_and_remove, |_| drop(other));
         copy.assert_holds(&[P]);
     });
 }
