@@ -72,3 +72,15 @@ fn a_union_adds_one_copy_of_each_stashed_key_that_is_new() {
         filter.assert_holds(&[P, A]);
     });
 }
+
+#[test]
+fn a_union_adds_a_removed_key_that_a_mover_still_names() {
+    model_within(2, || {
+        let filter = Fixed::with(&[P], &[]);
+        let remove_and_union =
+            |f: &Fixed| f.remove(P) && f.take_in(Merge::Union, &[], &[copies_of(P, 1)]).is_ok();
+        let (_, succeeded) = race(&filter, |f| f.kick(P), remove_and_union);
+        assert!(succeeded);
+        filter.assert_holds(&[P]);
+    });
+}

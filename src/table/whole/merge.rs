@@ -10,8 +10,7 @@ use crate::stash::{Holding, StashedKey};
 use crate::table::calls::{Access, is_in_table, observe, remove_entry, retry_loop};
 use crate::table::kick::{NoPath, make_room};
 use crate::table::{
-    Call, Contains, Image, Locate, Place, RetryReason, StoredEntry, Table, TableOwner, View,
-    run_batch,
+    Call, Count, Image, Locate, Place, RetryReason, StoredEntry, Table, TableOwner, View, run_batch,
 };
 
 /// How many entries are gathered for one batch.
@@ -241,7 +240,8 @@ fn stash_all_or_roll_back(
         }
     };
     let outcome = keys.iter().try_for_each(|key| {
-        let adds = merge == Merge::AddCopies || !Contains.run(owner, key.hash);
+        // Not `contains`, which a mover can make say "present" of a key that has been removed.
+        let adds = merge == Merge::AddCopies || Count.run(owner, key.hash) == 0;
         if adds {
             let holding = Holding {
                 copies: copies_of(key),
