@@ -117,7 +117,9 @@ impl AtomicU64 {
         success: Ordering,
         failure: Ordering,
     ) -> Result<u64, u64> {
-        let outcome = self.access(true).compare_exchange(seen, new, success, failure);
+        let outcome = self
+            .access(true)
+            .compare_exchange(seen, new, success, failure);
         outcome.inspect(|_| self.wrote(success))
     }
 }

@@ -86,12 +86,13 @@ fn an_insert_waits_out_the_start_of_a_snapshot() {
 }
 
 #[test]
-fn an_insert_that_races_a_clear_is_not_refused() {
+fn an_insert_that_races_a_clear_finds_a_slot() {
     model_within(2, || {
         let jam = Jam::new();
         let [new, _] = jam.absent;
         let (inserted, ()) = race(&jam.filter, move |f| f.insert(new), Fixed::clear);
         assert_eq!(inserted, Ok(()));
+        assert_eq!(jam.filter.stash.bytes(), 0, "the stash was used");
         let survivors = Vec::from_iter(jam.filter.contains(new).then_some(new));
         jam.filter.assert_holds(&survivors);
     });

@@ -1,6 +1,8 @@
 //! Each table has its own gate, and whoever gets through a retired one must start again.
 
 use super::prelude::*;
+use crate::stash::NO_BUDGET;
+use crate::sync::show_counters;
 
 #[test]
 fn two_threads_that_find_a_table_full_double_it_once() {
@@ -42,4 +44,19 @@ fn a_clone_that_races_a_resize_holds_every_key() {
         let ((), clone) = race(&filter, Growable::double, |f| f.cloned());
         clone.assert_holds(&[P, A]);
     });
+}
+
+#[test]
+fn a_resize_has_the_budget_that_the_last_one_gave_back() {
+    show_counters(true);
+    model_within(1, || {
+        let settings = growable_settings(1, false);
+        let filter = Growable::with(&[], &[]);
+        let spare = settings.peak_bytes() - settings.bytes(1);
+        assert!(filter.stash().budget().try_take(NO_BUDGET - spare));
+        filter.start_resize();
+        let (_, grown) = race(&filter, |f| f.finish_resize(), |f| f.grow(&f.settle()));
+        assert_eq!(grown, Ok(()));
+    });
+    show_counters(false);
 }

@@ -22,13 +22,14 @@ fn a_remove_leaves_the_entry_of_a_colliding_key() {
 }
 
 /// Alone, `P` takes the shard's map and its bit with it. Beside `A`, it frees only its slot.
+/// `B` sends a claim to the right bucket, where its exchange would not fail.
 #[test]
 fn reads_find_a_key_whose_stashed_copy_is_replaced() {
     let reads: [fn(&Fixed) -> bool; 3] = [|f| f.contains(P), |f| f.count(P) > 0, |f| !f.wins(P)];
     for stashed in [&[P][..], &[P, A]] {
         for is_present in reads {
             model_within(2, move || {
-                let filter = Fixed::with_stashed(stashed, &[], &[]);
+                let filter = Fixed::with_stashed(stashed, &[B], &[]);
                 let ((), found) = race(&filter, |f| f.replace_stashed_copy(P), is_present);
                 assert!(found);
             });

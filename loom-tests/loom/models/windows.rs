@@ -26,7 +26,7 @@ fn a_look_up_finds_a_key_that_is_renewed_just_in_time() {
 fn a_look_up_finds_a_renewed_key_whose_old_stamp_is_freed() {
     for look_up in LOOK_UPS {
         model_within(2, move || {
-            let filter = FixedWindow::with(&[(P, Age::Oldest)], &[]);
+            let filter = FixedWindow::in_long_generation(&[(P, Age::Oldest)], &[]);
             let renew_and_sweep = |f: &FixedWindow| {
                 f.insert(P).unwrap();
                 f.advance_to(NEXT_TICK).sweep();
