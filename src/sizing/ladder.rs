@@ -56,9 +56,10 @@ impl Settings {
             self.projected_rate(counts, half, ceiling),
         );
         let smallest = self.max_half >> self.max_half.trailing_zeros();
-        if ceiling == self.max_half
-            && rate <= self.projected_rate(Counts::default(), smallest, ceiling)
-        {
+        // At the smallest size the two are equal, but for rounding.
+        let without_merges =
+            self.projected_rate(Counts::default(), smallest, ceiling) * (1.0 + 1e-12);
+        if ceiling == self.max_half && rate <= without_merges {
             // A shrink can bring a few more twins than this allows for. The stash makes up for them.
             return usual;
         }

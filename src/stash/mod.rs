@@ -185,9 +185,10 @@ impl Stash {
         shard_count(self.max_keys)
     }
 
-    /// The memory of a stash with four keys, in a filter for up to `max_keys`.
+    /// The memory of a stash with a few keys in each shard, in a filter for up to `max_keys`.
     pub(crate) fn bytes_with_a_few_keys(max_keys: u64) -> u64 {
-        Shards::bytes_when_empty(shard_count(max_keys)) + 4 * map_bytes(1)
+        let shards = shard_count(max_keys);
+        Shards::bytes_when_empty(shards) + shards as u64 * map_bytes(1)
     }
 
     fn allocated(&self) -> Result<&Shards, StashFull> {
