@@ -180,9 +180,12 @@ impl<C: Codec> Exclusive<'_, C> {
         }
         // Which of the entries are twins is not known, so a union takes their share to be the same.
         let (offered, added) = (added.len as u64, added.count());
-        let twins = u128::from(offered.saturating_sub(keys)) * u128::from(added)
-            / u128::from(offered.max(1));
+        let offered_twins = offered.saturating_sub(keys);
+        let twins = u128::from(offered_twins) * u128::from(added) / u128::from(offered.max(1));
         table.counters().call_twins(twins as u64);
+        // More of them may be, and those must not count as distinct keys against the ceiling.
+        let doubtful = offered_twins.min(added) - twins as u64;
+        table.counters().add_duplicates(doubtful.cast_signed());
         house_homeless_keys(owner);
         Ok(())
     }
