@@ -48,8 +48,10 @@ impl Builder {
     /// growable filter it sets the ceiling, and covers both tables of the last resize.
     ///
     /// Repeated keys take what the table leaves of the budget, at up to 24 bytes each, and can be
-    /// refused once it is spent. To leave them room in a fixed filter, set a capacity too. An open
-    /// [snapshot](CuckooFilter::snapshot) is outside the budget.
+    /// refused once it is spent. To leave them room in a fixed filter, set a capacity too. A growable
+    /// one leaves room for a few; more can cost it its last doubling, unless you set a
+    /// [`max_capacity`](Self::max_capacity) too. An open [snapshot](CuckooFilter::snapshot) is
+    /// outside the budget.
     pub fn memory_budget(mut self, bytes: usize) -> Self {
         self.request.budget = Some(bytes);
         self

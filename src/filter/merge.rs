@@ -33,7 +33,8 @@ impl CuckooFilter {
     ///
     /// # Errors
     ///
-    /// If the filters do not match, or the keys do not all fit. No key is then added or lost.
+    /// If the filters do not match, or the keys do not all fit. No key is then added or lost. A key
+    /// that both filters hold takes two slots, so many such keys can fail a merge below the capacity.
     pub fn merge(&self, other: &Self) -> Result<(), MergeError> {
         self.add_keys_of(other, Merge::AddCopies)
     }

@@ -49,8 +49,8 @@ impl CuckooFilter {
     /// Adds the key unless it may be present. Returns `true` if this call added it.
     ///
     /// Of any threads that race with one key, at most one gets `true`, and only that one may remove
-    /// the key. It takes a short lock for each key that it adds. A new key gets `false` as often as [`contains`](Self::contains) gives a false
-    /// positive.
+    /// the key. It takes a short lock for each key that it adds. A new key gets `false` as often as
+    /// [`contains`](Self::contains) gives a false positive.
     ///
     /// ```
     /// let seen = cuculus::CuckooFilter::new(1_000, 0.001)?;

@@ -63,13 +63,20 @@ impl CuckooFilter {
     /// Gives back the memory that a growable filter no longer needs. It keeps every key, the rate
     /// and the ceiling, and may go below the starting capacity.
     ///
-    /// A filter that has doubled many times cannot always get near its `len`: a key that was there
-    /// for 7 to 15 doublings, depending on the layout, leaves [twins](crate::guide::design#growth)
-    /// that outlive it. After a thousandfold growth at a rate of 1%, or a ten-thousandfold one at
-    /// 0.1%, the floor can be a tenth of the largest size or more. With no key left there is no floor.
+    /// A filter that has grown very far cannot get near its `len`, as its oldest keys have left
+    /// [twins](crate::guide::design#growth) that outlive them. The floor is then a quarter to a half
+    /// of its largest size, until it has no key at all. This is the memory of one that started at
+    /// 1,000 keys, and was shrunk to its newest 1,000:
+    ///
+    /// | grown to | at a rate of 1% | 0.1% | 0.0001% |
+    /// |---|---|---|---|
+    /// | 100,000 keys | 4 kB | 5 kB | 7 kB |
+    /// | 1 million | 0.6 MB, from 2.4 | 5 kB | 7 kB |
+    /// | 10 million | 9 MB, from 38 | 13 MB, from 52 | 7 kB |
+    /// | 30 million | 19 MB, from 76 | 52 MB, from 105 | 7 kB |
     ///
     /// The smaller table is filled before the larger is freed. Nothing happens to a fixed filter,
-    /// or if the system refuses the smaller table.
+    /// if the system refuses the smaller table, or if a memory budget has no room to grow back.
     ///
     /// ```
     /// let mut filter = cuculus::CuckooFilter::growable(1_000, 0.001)?;

@@ -19,7 +19,8 @@ pub struct Stats {
     /// As [`CuckooFilter::capacity`].
     pub capacity: usize,
     /// How many distinct keys are promised to fit at the ceiling. For a fixed filter it equals
-    /// `capacity`. Only a merge lowers it.
+    /// `capacity`. Only a merge or a union lowers it. It holds unless repeated keys spend the
+    /// [memory budget](crate::Builder::memory_budget).
     pub max_capacity: usize,
     /// All the filter's memory, with the stash, and both tables during a resize. What only an idle
     /// [`Pinned`](crate::Pinned) view or an open [`Snapshot`](crate::Snapshot) keeps is not counted.
