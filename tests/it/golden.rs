@@ -2,11 +2,14 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::ops::Range;
+use std::time::Duration;
 
-use cuculus::{Builder, CuckooFilter, Key};
+use cuculus::{Builder, CuckooFilter, Key, Window, WindowFilter};
 
 use crate::support::file::File;
 use crate::support::layouts::explicit;
+use crate::support::skew::skewed;
+use crate::support::window::{advance, renew_all, saved};
 use crate::support::*;
 
 /// A file of `tests/golden`.
@@ -16,18 +19,26 @@ struct Golden {
     /// What the release that saved it promised.
     capacity: usize,
     numbers: Range<u64>,
+    has_repeats: bool,
     /// What the filter was built with.
     settings: Builder,
+}
+
+macro_rules! golden_bytes {
+    ($name:literal) => {
+        include_bytes!(concat!("../golden/", $name, ".filter"))
+    };
 }
 
 fn golden_files() -> Vec<Golden> {
     macro_rules! golden {
         ($name:literal, $layout:literal, $capacity:literal, $numbers:literal, $settings:expr) => {
             Golden {
-                bytes: include_bytes!(concat!("../golden/", $name, ".filter")),
+                bytes: golden_bytes!($name),
                 layout: $layout,
                 capacity: $capacity,
                 numbers: 1_000..1_000 + $numbers,
+                has_repeats: $name.ends_with("-stash"),
                 settings: $settings,
             }
         };
@@ -56,11 +67,43 @@ fn golden_files() -> Vec<Golden> {
             6_000,
             tailed(4, 16)
         ),
+        golden!("v2-plain-4x16", "plain 4x16", 500, 490, plain(4, 16)),
+        golden!("v2-tailed-3x21", "tailed 3x21", 640, 490, tailed(3, 21)),
+        golden!(
+            "v2-compact-5-stash",
+            "compact 5x13.8",
+            507,
+            490,
+            compact(0.001)
+        ),
+        golden!(
+            "v2-tailed-4x16-stash",
+            "tailed 4x16",
+            902,
+            490,
+            tailed(4, 16)
+        ),
     ]
 }
 
 fn socket() -> SocketAddr {
     (Ipv4Addr::new(192, 0, 2, 1), 80).into()
+}
+
+/// In the order of their inserts.
+fn keys_with(numbers: Range<u64>) -> Vec<Box<dyn Key>> {
+    let mut keys: Vec<Box<dyn Key>> = vec![
+        Box::new("a"),
+        Box::new(""),
+        Box::new(7u64),
+        Box::new(7usize),
+        Box::new(-1),
+        Box::new(u128::MAX),
+        Box::new((7, "a")),
+        Box::new(socket()),
+    ];
+    keys.extend(numbers.map(|number| Box::new(number) as _));
+    keys
 }
 
 impl Golden {
@@ -69,17 +112,11 @@ impl Golden {
     }
 
     fn keys(&self) -> Vec<Box<dyn Key>> {
-        let mut keys: Vec<Box<dyn Key>> = vec![
-            Box::new("a"),
-            Box::new(""),
-            Box::new(7u64),
-            Box::new(7usize),
-            Box::new(-1),
-            Box::new(u128::MAX),
-            Box::new((7, "a")),
-            Box::new(socket()),
-        ];
-        keys.extend(self.numbers.clone().map(|number| Box::new(number) as _));
+        let mut keys = keys_with(self.numbers.clone());
+        if self.has_repeats {
+            keys.extend((0..300).map(|_| Box::new("a") as _));
+            keys.extend((1_000..1_040).map(|number| Box::new(number) as _));
+        }
         keys
     }
 
@@ -107,9 +144,14 @@ fn a_golden_file_keeps_its_settings_and_saves_the_same_fields() {
         assert_eq!(filter.stats().layout.to_string(), golden.layout);
         assert_eq!(filter.seed(), SEED);
         assert!(filter.capacity() >= golden.capacity, "{filter:?}");
-        let [old, new] = [golden.bytes, &to_bytes(&filter)].map(File::parse);
-        let upgraded = old.with(|file| (file.version, file.duplicates) = (2, new.duplicates));
-        assert!(new == upgraded, "{filter:?}");
+        let in_any_order = |file: &mut File| file.stash.sort_by_key(|key| key.hash);
+        let [mut old, new] =
+            [golden.bytes, &to_bytes(&filter)].map(|bytes| File::parse(bytes).with(in_any_order));
+        if old.version == 1 {
+            (old.version, old.duplicates) = (2, new.duplicates);
+        }
+        assert!(new == old, "{filter:?}");
+        assert!(!golden.has_repeats || old.stash.len() > 30);
     }
 }
 
@@ -132,12 +174,57 @@ fn a_growable_golden_file_keeps_its_keys_as_it_grows_and_shrinks() {
     }
 }
 
+/// How many of its keys a golden window has forgotten. They must be the earliest.
+#[track_caller]
+fn forgotten(filter: &WindowFilter) -> usize {
+    let answers = filter.contains_many(&keys_with(1_000..1_490));
+    assert!(answers.is_sorted(), "{filter:?}");
+    answers.iter().filter(|&&found| !found).count()
+}
+
+fn golden_window(bytes: &[u8], window: Window) -> WindowFilter {
+    let filter = WindowFilter::read_from(bytes).unwrap();
+    assert_eq!((filter.window(), filter.seed()), (window, SEED));
+    assert_eq!((forgotten(&filter), filter.len()), (0, 497));
+    filter
+}
+
+#[test]
+fn a_golden_window_of_manual_time_forgets_each_generation_on_time() {
+    let bytes = golden_bytes!("v2-window-manual");
+    let filter = golden_window(bytes, Window::ManualTime(Duration::from_secs(600)));
+    assert_eq!(filter.time(), Duration::from_secs(497));
+    assert!(saved(&filter) == bytes);
+    for (now, gone) in [(699, 0), (700, 100), (1_099, 400), (1_100, 498)] {
+        advance(&filter, now);
+        assert_eq!(forgotten(&filter), gone);
+    }
+}
+
+#[test]
+fn a_golden_window_of_keys_goes_on_counting() {
+    let bytes = golden_bytes!("v2-window-keys");
+    let filter = golden_window(bytes, Window::Keys(600));
+    assert!(saved(&filter) == bytes);
+    renew_all(&filter, group(1, 201));
+    assert_eq!(forgotten(&filter), 0);
+    renew_all(&filter, group(2, 1));
+    assert_eq!(forgotten(&filter), 100);
+}
+
+#[test]
+fn a_golden_window_of_the_systems_time_has_its_keys_for_a_century() {
+    let century = Duration::from_secs(100 * 365 * 24 * 3_600);
+    let filter = golden_window(golden_bytes!("v2-window-system"), Window::Time(century));
+    assert!(filter.contains_at("a", century) && !filter.contains_at("a", 2 * century));
+}
+
 /// Unlike the files, this checksum follows the sizing and the choice of buckets.
 #[test]
 fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
     let mut checksum = crc32fast::Hasher::new();
     for golden in golden_files() {
-        let (mut filter, keys) = (build(golden.settings.clone()), golden.keys());
+        let (mut filter, keys) = (build(golden.settings.clone()), keys_with(golden.numbers));
         let part = filter.empty_like().unwrap();
         let (early, late) = keys.split_at(keys.len() / 2);
         early.iter().for_each(|key| filter.insert(key).unwrap());
@@ -148,12 +235,18 @@ fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
         for key in &keys[100..] {
             filter.insert_if_absent(key).unwrap();
         }
+        if golden.has_repeats {
+            insert_all(
+                &filter,
+                skewed(400, 2_000, SEED).into_iter().map(|key| key + 1_000),
+            );
+        }
         // The file's own checksum, as a CRC of the whole file would cancel out against it.
         checksum.update(to_bytes(&filter).last_chunk::<4>().unwrap());
     }
     assert_eq!(
         checksum.finalize(),
-        3_698_427_434,
+        140_447_505,
         "if you changed the sizing, the kick search or the stash's policy, put the left figure in \
          place of the right one here, and confirm it on other platforms with .ci/targets"
     );

@@ -39,6 +39,19 @@ fn repeated_growing_and_shrinking_keeps_the_keys_and_the_rate() {
 }
 
 #[test]
+fn after_a_thousandfold_growth_the_floor_is_at_most_half_until_the_last_key_goes() {
+    let mut filter = growable(100, 0.01);
+    insert_all(&filter, 0..100_000);
+    remove_all(&filter, 0..99_900);
+    let grown = filter.stats().memory_bytes;
+    filter.shrink_to_fit();
+    assert!(filter.stats().memory_bytes < grown * 6 / 10, "{filter:?}");
+    assert_drains(&filter, 99_900..100_000);
+    filter.shrink_to_fit();
+    assert!(filter.capacity() < 200, "{filter:?}");
+}
+
+#[test]
 fn an_emptied_filter_shrinks_to_no_more_than_a_new_one_and_grows_again() {
     let mut filter = growable(100, 0.001);
     let new = filter.stats();

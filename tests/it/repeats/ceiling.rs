@@ -120,3 +120,30 @@ fn the_ceiling_is_true_after_merges_of_keys_that_the_target_took_at_a_larger_siz
         assert_ceiling_is_true(&whole, 3_000);
     }
 }
+
+#[test]
+fn the_ceiling_is_true_after_a_union_with_a_replica_that_was_built_at_another_size() {
+    for start in [700, 1_100, 1_900] {
+        let settings = layouts::explicit(4, 16)
+            .false_positive_rate(0.01)
+            .growable();
+        let here = build(settings.clone().capacity(1_000).max_capacity(8_000));
+        let there = build(settings.capacity(start));
+        insert_all(&here, 0..3_000);
+        insert_all(&there, 0..3_000);
+        here.union(&there).unwrap();
+        assert_ceiling_is_true(&here, 3_000);
+    }
+}
+
+#[test]
+fn the_ceiling_stays_as_it_is_while_a_filter_fills_from_its_smallest_size() {
+    for most in 100..130 {
+        let filter = build(seeded().max_capacity(most).capacity(40));
+        let promised = filter.stats().max_capacity;
+        for key in group(0, promised) {
+            insert_all(&filter, [key]);
+            assert_eq!(filter.stats().max_capacity, promised);
+        }
+    }
+}

@@ -121,13 +121,21 @@ fn the_systems_clock_keeps_a_key_for_its_window_and_then_forgets_it() {
     }
 }
 
-#[test]
-fn sweep_frees_the_slots_of_expired_keys_and_changes_no_answer() {
-    for filter in both_kinds(20_000, EXACT).map(manual) {
+/// The keys below 10,000 have expired and are not swept yet, and as many more are live.
+fn half_expired() -> [WindowFilter; 2] {
+    both_kinds(20_000, EXACT).map(|settings| {
+        let filter = manual(settings);
         renew_all(&filter, 0..10_000);
         advance(&filter, WINDOW);
         renew_all(&filter, 10_000..20_000);
         advance(&filter, SPAN);
+        filter
+    })
+}
+
+#[test]
+fn sweep_frees_the_slots_of_expired_keys_and_changes_no_answer() {
+    for filter in half_expired() {
         let before = filter.stats();
         filter.sweep();
         let after = filter.stats();
@@ -140,11 +148,7 @@ fn sweep_frees_the_slots_of_expired_keys_and_changes_no_answer() {
 
 #[test]
 fn clear_forgets_every_key_even_in_the_middle_of_a_sweep() {
-    for filter in both_kinds(20_000, EXACT).map(manual) {
-        renew_all(&filter, 0..10_000);
-        advance(&filter, WINDOW);
-        renew_all(&filter, 10_000..20_000);
-        advance(&filter, SPAN);
+    for filter in half_expired() {
         renew_all(&filter, 0..2);
         filter.clear();
         assert_eq!((filter.len(), found(&filter, 0..20_000)), (0, 0));
