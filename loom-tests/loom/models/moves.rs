@@ -38,8 +38,8 @@ fn an_insert_cannot_take_the_slot_of_a_key_in_flight() {
     model(|| {
         let filter = Fixed::with(&[P, A], &[B, C]);
         let (_, inserted) = race(&filter, |f| f.kick(P), |f| f.insert(D));
-        filter.assert_holds(&[P, A, B, C]);
-        assert_eq!(inserted, Err(InsertError::Full));
+        assert_eq!((inserted, filter.stash.copies(D)), (Ok(()), 1));
+        filter.assert_holds(&[P, A, B, C, D]);
     });
 }
 

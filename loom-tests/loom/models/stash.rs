@@ -131,3 +131,14 @@ fn a_claim_in_the_stash_and_one_in_a_new_table_have_one_winner() {
         filter.assert_holds(&[P, B, B, C, C]);
     });
 }
+
+/// Each may take `P` for a new key, though the other has made it the last that fits.
+#[test]
+fn racing_inserts_of_one_key_are_not_refused_at_the_capacity() {
+    model_within(2, || {
+        let filter = Fixed::with(&[A, B], &[C, C]);
+        let outcomes = race(&filter, |f| f.insert(P), |f| f.insert(P));
+        assert_eq!(outcomes, (Ok(()), Ok(())));
+        filter.assert_holds(&[P, P, A, B, C, C]);
+    });
+}

@@ -177,6 +177,13 @@ fn stash_copy(owner: &impl TableOwner, hash: KeyHash, homeless: bool) -> Result<
 /// The table has no room for a key that the filter has promised to hold.
 struct Overflow;
 
+/// The count of distinct keys at which refusals may start. An insert that races a move or another
+/// insert of its key may count that key as new, and the capacity must hold all the same. The margin
+/// is half the slack that a table is sized with.
+fn with_margin(capacity: u64) -> u64 {
+    capacity + capacity.isqrt() + 4
+}
+
 /// Kicks or grows, so that the insert can try again; or else says what is to become of the key.
 #[inline(always)]
 fn find_room<O: TableOwner>(
@@ -192,9 +199,11 @@ fn find_room<O: TableOwner>(
     if may_grow && table.is_due_to_grow(place) && owner.grow(table).is_ok() {
         return Err(RetryReason::Raced);
     }
-    let NoPath = make_room(view, place, || table.room() > 0, |_| false)?;
+    let geometry = table.geometry();
+    let may_have_room = || geometry.occupancy(table.counts()) < with_margin(geometry.capacity);
+    let NoPath = make_room(view, place, may_have_room, |_| false)?;
     let counts = table.counts();
-    if may_grow && table.geometry().room(counts) == 0 {
+    if may_grow && geometry.room(counts) == 0 {
         match owner.grow(table) {
             Ok(()) => return Err(RetryReason::Raced),
             Err(InsertError::Full) => {}
@@ -202,7 +211,7 @@ fn find_room<O: TableOwner>(
         }
     }
     let keys = owner.distinct_keys(counts) + u64::from(is_new);
-    Ok((keys <= owner.max_capacity(table, counts))
+    Ok((keys <= with_margin(owner.max_capacity(table, counts)))
         .then_some(Overflow)
         .ok_or(InsertError::Full))
 }
