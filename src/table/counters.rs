@@ -193,7 +193,8 @@ impl Counters {
         &self.shards[assign_thread_index() & (self.shards.len() - 1)]
     }
 
-    /// No more than the table held at some moment of the call. A filter grows and refuses by this.
+    /// No more than the table held, or was being given, at some moment of the call. A filter grows
+    /// and refuses by this.
     pub(crate) fn at_least(&self) -> Counts {
         let added = self.sum(Flow::In);
         self.counts(added, self.sum(Flow::Out))

@@ -23,6 +23,15 @@ fn len_counts_a_key_that_stays_while_another_comes_and_goes() {
 }
 
 #[test]
+fn len_counts_a_key_that_stays_while_another_is_taken_from_its_insert() {
+    check(
+        || Fixed::with(&[A], &[]),
+        |f| f.insert(P).unwrap(),
+        |f| assert!(!f.remove(P) || f.len() >= 1),
+    );
+}
+
+#[test]
 fn len_counts_a_key_whose_stashed_copy_is_replaced() {
     check(
         || Fixed::with_stashed(&[P], &[], &[]),

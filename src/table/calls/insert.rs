@@ -5,7 +5,7 @@
 
 use super::look_up::observe;
 use super::{Access, Call, retry_loop};
-use crate::bucket::{Codec, Pair};
+use crate::bucket::{Codec, Entry, Pair};
 use crate::error::InsertError;
 use crate::key::KeyHash;
 use crate::stash::{Holding, StashFull, StashedKey};
@@ -242,11 +242,19 @@ impl<C: Codec> Table<C> {
             return Ok(false);
         };
         let word = words.get(side);
+        // First, as another thread may take the entry at once, and count that.
+        self.counters().added(self.amount_of(place.entry));
         if !self.try_write(place.buckets.get(side), word, codec.add(word, place.entry)) {
+            self.uncount(place.entry);
             return Err(RetryReason::Raced);
         }
-        self.counters().added(self.amount_of(place.entry));
         Ok(true)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn uncount(&self, entry: Entry) {
+        self.counters().removed(self.amount_of(entry));
     }
 
     /// The same for an entry that may have a match there.
