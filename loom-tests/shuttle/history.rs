@@ -14,6 +14,22 @@ impl Span {
     pub(crate) fn overlaps(self, other: Self) -> bool {
         self.start < other.end && other.start < self.end
     }
+
+    /// The shortest span that covers both.
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+        }
+    }
+
+    /// Its parts, within each of which no call starts or returns.
+    pub(crate) fn moments(self) -> impl Iterator<Item = Self> {
+        (self.start..self.end).map(|start| Self {
+            start,
+            end: start + 1,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +38,10 @@ pub(crate) enum Outcome {
     Added,
     /// By `insert_if_absent`.
     Won,
+    /// By a union, which adds a copy only if it finds none.
+    Joined,
+    /// An insert of either kind failed.
+    Refused,
     Removed,
     Cleared,
     /// A merge failed, and may have added the key for a while.
@@ -32,7 +52,6 @@ pub(crate) enum Outcome {
     Found,
     /// `contains` or `remove` was `false`.
     Missed,
-    /// By `count`, or in a copy of the filter.
     Counted(usize),
 }
 
@@ -43,11 +62,20 @@ pub(crate) struct Event {
     pub(crate) span: Span,
 }
 
+/// What a call said of all the keys at once.
+#[derive(Clone)]
+pub(crate) enum Survey {
+    Len(usize),
+    /// The copies of each key.
+    Snapshot(Vec<usize>),
+}
+
 /// Its locks are not shuttle's, so keeping a history changes no schedule.
 #[derive(Default)]
 pub(crate) struct History {
     clock: Mutex<usize>,
     events: Mutex<Vec<Event>>,
+    surveys: Mutex<Vec<(Span, Survey)>>,
 }
 
 impl History {
@@ -57,22 +85,33 @@ impl History {
         *clock
     }
 
-    /// Makes a call that gives an outcome for each of `keys`: `None` if it was refused.
-    pub(crate) fn record(
-        &self,
-        keys: &[u64],
-        call: impl FnOnce() -> Vec<Option<Outcome>>,
-    ) -> Vec<Event> {
-        let (start, outcomes, end) = (self.tick(), call(), self.tick());
+    fn time<T>(&self, call: impl FnOnce() -> T) -> (Span, T) {
+        let (start, output, end) = (self.tick(), call(), self.tick());
+        (Span { start, end }, output)
+    }
+
+    /// Makes a call that gives an outcome for each of `keys`.
+    pub(crate) fn record(&self, keys: &[u64], call: impl FnOnce() -> Vec<Outcome>) -> Vec<Event> {
+        let (span, outcomes) = self.time(call);
         assert_eq!(outcomes.len(), keys.len());
-        let span = Span { start, end };
         let events: Vec<_> = keys
             .iter()
             .zip(outcomes)
-            .filter_map(|(&key, outcome)| outcome.map(|outcome| Event { key, outcome, span }))
+            .map(|(&key, outcome)| Event { key, outcome, span })
             .collect();
         self.events.lock().unwrap().extend(&events);
         events
+    }
+
+    /// The same for a call on the whole filter.
+    pub(crate) fn survey(&self, call: impl FnOnce() -> Option<Survey>) {
+        if let (span, Some(survey)) = self.time(call) {
+            self.surveys.lock().unwrap().push((span, survey));
+        }
+    }
+
+    pub(crate) fn surveys(&self) -> Vec<(Span, Survey)> {
+        self.surveys.lock().unwrap().clone()
     }
 
     pub(crate) fn of(&self, key: u64) -> Vec<Event> {

@@ -4,24 +4,26 @@ use fastrand::Rng;
 
 use crate::CuckooFilter;
 use crate::bucket::{Family, Scheme};
-use crate::history::{History, Outcome};
+use crate::history::{History, Survey};
 use crate::key::KeyHasher;
-use crate::promises::KeyHistory;
+use crate::promises;
 use crate::sizing::Settings;
 use crate::stash::NO_BUDGET;
+use crate::sync::show_counters;
 
 /// Keys are taken from this many evenly spread bands of the hash, one from each. A tag comes from
 /// the top of the hash and has at least 8 bits, so no two keys share one.
 const BANDS: u64 = 64;
 
-/// The keys that half of all calls use, so that threads meet on one key.
-pub(crate) const HOT_KEYS: usize = 2;
-
 pub(crate) struct Scenario {
     pub(crate) filter: CuckooFilter,
+    /// The distinct keys that it has promised room for.
+    capacity: usize,
+    /// The most frequent first.
     pub(crate) keys: Vec<u64>,
-    /// What merges add to the filter.
+    /// What merges and unions add to the filter.
     pub(crate) donor: CuckooFilter,
+    /// Once for each copy.
     pub(crate) donated: Vec<u64>,
     /// Most scenarios have no `clear`, which would excuse a lost key.
     pub(crate) clears: bool,
@@ -56,22 +58,33 @@ fn keys_with_distinct_tags(hasher: &KeyHasher, count: usize) -> Vec<u64> {
     let band_of = |key: &u64| hasher.hash(key).0 >> (u64::BITS - (2 * BANDS).ilog2());
     let mut free = Vec::from_iter((0..2 * BANDS).map(|band| band % 2 == 0));
     let claims_a_band = |key: &u64| std::mem::take(&mut free[band_of(key) as usize]);
-    (0..).filter(claims_a_band).take(count).collect()
+    let keys = (0..).filter(claims_a_band);
+    keys.take(count.min(BANDS as usize)).collect()
+}
+
+/// Draws by Zipf's law, so that keys repeat and threads meet on one key.
+pub(crate) fn pick_skewed(keys: &[u64], rng: &mut Rng) -> u64 {
+    let rank = (keys.len() as f64 + 1.0).powf(rng.f64()) as usize;
+    keys[rank.min(keys.len()) - 1]
 }
 
 impl Scenario {
     pub(crate) fn new(family: Family, rng: &mut Rng) -> Self {
         let (hasher, settings) = (KeyHasher::new(rng.u64(..)), settings(family, rng));
+        // Counters take so many steps that they would dilute the races on buckets.
+        show_counters(rng.u32(..4) == 0);
         let filter = CuckooFilter::empty(hasher, settings).unwrap();
-        let keys = keys_with_distinct_tags(
-            &hasher,
-            BANDS.min(settings.slots(settings.max_half)) as usize,
-        );
+        let capacity = filter.stats().max_capacity;
+        // With the first number of keys, no insert may be refused.
+        let count = [capacity, settings.slots(settings.max_half) as usize];
+        let keys = keys_with_distinct_tags(&hasher, rng.choice(count).unwrap());
         let donor = filter.empty_like().unwrap();
-        let mut donated = rng.choose_multiple(keys.iter().copied(), 2);
-        donated.retain(|key| donor.insert(key).is_ok());
+        let [single, repeated] = [(); 2].map(|()| pick_skewed(&keys, rng));
+        let donated = [vec![single], vec![repeated; rng.usize(1..=4)]].concat();
+        donor.insert_many(&donated).unwrap();
         Self {
             filter,
+            capacity,
             keys,
             donor,
             donated,
@@ -82,18 +95,18 @@ impl Scenario {
     }
 
     /// The copies of each key in a filter that no thread is writing to.
-    pub(crate) fn count_all(&self, filter: &CuckooFilter) -> Vec<Option<Outcome>> {
+    pub(crate) fn count_all(&self, filter: &CuckooFilter) -> Survey {
         let counts = Vec::from_iter(self.keys.iter().map(|key| filter.count(key)));
         assert_eq!(filter.len(), counts.iter().sum(), "`len` is exact at rest");
-        Vec::from_iter(counts.into_iter().map(Outcome::Counted).map(Some))
+        Survey::Snapshot(counts)
     }
 
     /// Checks the whole history, and that each copy that is left can be removed just once.
     pub(crate) fn check_at_rest(&self) {
         let filter = &self.filter;
-        self.history.record(&self.keys, || self.count_all(filter));
+        self.history.survey(|| Some(self.count_all(filter)));
+        promises::check(&self.history, &self.keys, self.capacity);
         for key in &self.keys {
-            KeyHistory(self.history.of(*key)).check();
             assert!((0..filter.count(key)).all(|_| filter.remove(key)));
             assert!(!filter.remove(key) && !filter.contains(key));
         }

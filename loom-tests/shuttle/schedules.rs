@@ -14,7 +14,7 @@ use crate::worker::Worker;
 use crate::{Family, Stats};
 
 /// For each test and each of the two schedulers.
-const DEFAULT_SCHEDULES: usize = 1_500;
+const DEFAULT_SCHEDULES: usize = 3_000;
 /// How many times the priority scheduler stalls a thread, at most.
 const STALLS: usize = 50;
 
@@ -29,8 +29,9 @@ fn run_scenario(families: &[Family]) -> Stats {
             scope.spawn(move || worker.run());
         }
     });
+    let stats = scenario.filter.stats();
     scenario.check_at_rest();
-    scenario.filter.stats()
+    stats
 }
 
 fn run_with(scheduler: impl Scheduler + 'static, families: &'static [Family]) {
@@ -42,16 +43,17 @@ fn run_with(scheduler: impl Scheduler + 'static, families: &'static [Family]) {
     // A run repeats exactly, so the schedule need not be printed.
     config.failure_persistence = FailurePersistence::None;
 
-    let totals = Arc::new([const { AtomicU64::new(0) }; 2]);
+    let totals = Arc::new([const { AtomicU64::new(0) }; 3]);
     let shared = Arc::clone(&totals);
     let schedules = Runner::new(scheduler, config).run(move || {
-        let ([kicks, resizes], stats) = (&*shared, run_scenario(families));
+        let ([kicks, resizes, stashed], stats) = (&*shared, run_scenario(families));
         kicks.fetch_add(stats.kicks, Relaxed);
         resizes.fetch_add(stats.resizes, Relaxed);
+        stashed.fetch_add(stats.stashed_keys as u64, Relaxed);
     });
-    let [kicks, resizes] = totals.each_ref().map(|total| total.load(Relaxed));
-    println!("{families:?}: {schedules} schedules, {kicks} kicks, {resizes} resizes");
-    assert!(kicks > 0, "the scenarios are too easy");
+    let [kicks, resizes, stashed] = totals.each_ref().map(|total| total.load(Relaxed));
+    println!("{schedules} schedules: {kicks} kicks, {resizes} resizes, {stashed} stashed keys");
+    assert!(kicks > 0 && stashed > 0, "the scenarios are too easy");
     assert_eq!(resizes > 0, families.contains(&Family::Tailed));
 }
 

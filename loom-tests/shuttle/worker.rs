@@ -3,9 +3,12 @@
 use fastrand::Rng;
 
 use crate::history::Outcome::{self, *};
-use crate::scenario::{HOT_KEYS, Scenario};
+use crate::history::Survey;
+use crate::scenario::{Scenario, pick_skewed};
 use crate::{InsertError, Pinned};
 
+/// The most frequent keys, which start absent.
+const HOT_KEYS: usize = 2;
 const CLAIMED_KEYS: usize = 4;
 const RANDOM_CALLS: usize = 8;
 
@@ -35,10 +38,10 @@ impl<'s> Worker<'s> {
         }
     }
 
-    /// Adds up to about half of the keys, but none of the hot ones.
+    /// Adds some of the keys, but none of the hot ones.
     pub(crate) fn warm_up(&mut self) {
         let cold = &self.scenario.keys[HOT_KEYS..];
-        let count = self.rng.usize(..=cold.len() / 2 + 1);
+        let count = self.rng.usize(..=cold.len());
         let keys = self.rng.choose_multiple(cold.iter().copied(), count);
         self.insert(Route::Single, &keys);
     }
@@ -60,16 +63,19 @@ impl<'s> Worker<'s> {
             .choice([Route::Single, Route::Pinned, Route::Batch])
             .unwrap();
         let count = if let Route::Batch = route { 3 } else { 1 };
-        let keys = Vec::from_iter((0..count).map(|_| self.pick_key()));
+        let keys =
+            Vec::from_iter((0..count).map(|_| pick_skewed(&self.scenario.keys, &mut self.rng)));
         match self.rng.u32(..100) {
             0..20 => self.insert(route, &keys),
             20..38 => self.insert_if_absent(route, &keys),
             38..58 => self.remove(route, count),
-            58..68 => self.contains(route, &keys),
+            58..64 => self.contains(route, &keys),
+            64..68 => self.len(),
             // Looking at every key is what catches one in the middle of a move.
             68..82 => self.contains(route, &self.scenario.keys),
             82..86 => self.count(route, &keys),
-            86..90 => self.merge_in(),
+            86..88 => self.merge_in(),
+            88..90 => self.union(),
             90..92 => self.merge_out(),
             92..96 => self.clone_filter(),
             96..98 if self.scenario.clears => self.clear(),
@@ -78,17 +84,7 @@ impl<'s> Worker<'s> {
         }
     }
 
-    fn pick_key(&mut self) -> u64 {
-        let keys = &self.scenario.keys;
-        let among = if self.rng.bool() {
-            HOT_KEYS
-        } else {
-            keys.len()
-        };
-        keys[self.rng.usize(..among)]
-    }
-
-    fn record(&mut self, keys: &[u64], call: impl FnOnce(&mut Pinned<'_>) -> Vec<Option<Outcome>>) {
+    fn record(&mut self, keys: &[u64], call: impl FnOnce(&mut Pinned<'_>) -> Vec<Outcome>) {
         let scenario = self.scenario;
         for event in scenario.history.record(keys, || call(&mut self.view)) {
             // After a clear, removing such a key could take the entry that a merge must roll back.
@@ -101,15 +97,15 @@ impl<'s> Worker<'s> {
 
     fn insert(&mut self, route: Route, keys: &[u64]) {
         let filter = &self.scenario.filter;
-        let added = |result: Result<(), InsertError>| result.ok().map(|()| Added);
+        let added = |result: Result<(), InsertError>| result.map_or(Refused, |()| Added);
         self.record(keys, |view| match route {
             Route::Single => each(keys, |key| added(filter.insert(key))),
             Route::Pinned => each(keys, |key| added(view.insert(key))),
             Route::Batch => {
-                let mut outcomes = vec![Some(Added); keys.len()];
+                let mut outcomes = vec![Added; keys.len()];
                 if let Err(error) = filter.insert_many(keys) {
                     for &(index, _) in error.refused() {
-                        outcomes[index] = None;
+                        outcomes[index] = Refused;
                     }
                 }
                 outcomes
@@ -126,7 +122,7 @@ impl<'s> Worker<'s> {
                 Route::Batch => filter.insert_many_if_absent(keys),
             };
             each(&results, |result| {
-                result.ok().map(|won| if won { Won } else { Lost })
+                result.map_or(Refused, |won| if won { Won } else { Lost })
             })
         });
     }
@@ -160,46 +156,55 @@ impl<'s> Worker<'s> {
     fn count(&mut self, route: Route, keys: &[u64]) {
         let filter = &self.scenario.filter;
         self.record(keys, |view| match route {
-            Route::Pinned => each(keys, |key| Some(Counted(view.count(key)))),
-            _ => each(keys, |key| Some(Counted(filter.count(key)))),
+            Route::Pinned => each(keys, |key| Counted(view.count(key))),
+            _ => each(keys, |key| Counted(filter.count(key))),
         });
     }
 
+    fn len(&self) {
+        let scenario = self.scenario;
+        (scenario.history).survey(|| Some(Survey::Len(scenario.filter.len())));
+    }
+
+    /// It may fail below the capacity, as it must find a slot for each entry.
     fn merge_in(&mut self) {
         let scenario = self.scenario;
         self.record(&scenario.donated, |_| {
-            let outcome = scenario
-                .filter
-                .merge(&scenario.donor)
-                .map_or(RolledBack, |()| Added);
-            vec![Some(outcome); scenario.donated.len()]
+            let merged = scenario.filter.merge(&scenario.donor);
+            vec![merged.map_or(RolledBack, |()| Added); scenario.donated.len()]
         });
     }
 
-    fn merge_out(&mut self) {
+    fn union(&mut self) {
+        let scenario = self.scenario;
+        let mut keys = scenario.donated.clone();
+        keys.dedup();
+        self.record(&keys, |_| {
+            let joined = scenario.filter.union(&scenario.donor);
+            vec![joined.map_or(RolledBack, |()| Joined); keys.len()]
+        });
+    }
+
+    fn merge_out(&self) {
         let scenario = self.scenario;
         let sink = scenario.filter.empty_like().unwrap();
-        self.record(&scenario.keys, |_| match sink.merge(&scenario.filter) {
-            Ok(()) => scenario.count_all(&sink),
-            Err(_) => {
-                assert!(sink.is_empty(), "a failed merge adds nothing");
-                vec![None; scenario.keys.len()]
-            }
+        scenario.history.survey(|| {
+            let merged = sink.merge(&scenario.filter).is_ok();
+            assert!(merged || sink.is_empty(), "a failed merge adds nothing");
+            merged.then(|| scenario.count_all(&sink))
         });
     }
 
-    fn clone_filter(&mut self) {
+    fn clone_filter(&self) {
         let scenario = self.scenario;
-        self.record(&scenario.keys, |_| {
-            scenario.count_all(&scenario.filter.clone())
-        });
+        (scenario.history).survey(|| Some(scenario.count_all(&scenario.filter.clone())));
     }
 
     fn clear(&mut self) {
         let scenario = self.scenario;
         self.record(&scenario.keys, |_| {
             scenario.filter.clear();
-            vec![Some(Cleared); scenario.keys.len()]
+            vec![Cleared; scenario.keys.len()]
         });
     }
 }
@@ -208,6 +213,6 @@ fn each<T, U>(items: &[T], call: impl FnMut(&T) -> U) -> Vec<U> {
     items.iter().map(call).collect()
 }
 
-fn or_missed(hits: &[bool], outcome: Outcome) -> Vec<Option<Outcome>> {
-    each(hits, |&hit| Some(if hit { outcome } else { Missed }))
+fn or_missed(hits: &[bool], outcome: Outcome) -> Vec<Outcome> {
+    each(hits, |&hit| if hit { outcome } else { Missed })
 }
