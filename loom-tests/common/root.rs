@@ -5,6 +5,7 @@ mod bucket;
 #[path = "../../src/error/mod.rs"]
 mod error;
 #[path = "../../src/filter/mod.rs"]
+#[allow(clippy::large_enum_variant, reason = "a checker's locks are large")]
 mod filter;
 #[path = "../../src/format/mod.rs"]
 mod format;
@@ -20,6 +21,7 @@ mod sizing;
 #[path = "../../src/stash/mod.rs"]
 mod stash;
 #[path = "../../src/table/mod.rs"]
+#[allow(clippy::modulo_one, reason = "a block is one bucket here")]
 mod table;
 #[path = "../../src/window/mod.rs"]
 mod window;
