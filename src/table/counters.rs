@@ -64,10 +64,11 @@ impl Counters {
         }
     }
 
-    /// The square root keeps a small filter small: a million keys get 32 shards. A table that `grows`
-    /// keeps those of its smaller sizes too, so it gets half as many.
+    /// The square root keeps a small filter small: a million keys get 32 shards, and only a tiny one
+    /// has no second. A table that `grows` keeps those of its smaller sizes too, so it gets half as many.
     pub(crate) fn shards_for(buckets: u64, grows: bool) -> u64 {
-        let shards = 1 << (buckets.isqrt() / 8).clamp(1, OWNED_INDEXES as u64).ilog2();
+        let fewest = if buckets < 128 { 1 } else { 2 };
+        let shards = 1 << (buckets.isqrt() / 8).clamp(fewest, OWNED_INDEXES as u64).ilog2();
         if grows && shards > 2 {
             shards / 2
         } else {
