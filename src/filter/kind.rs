@@ -7,11 +7,12 @@ use crate::key::KeyHash;
 use crate::sizing::Settings;
 use crate::table::{Call, Fixed, TableOwner};
 
-// A tag of its own is tested by one instruction; one hidden in a niche takes several.
+// A tag of its own is tested by one instruction, and first for the most usual kind. One hidden in
+// a niche takes several.
 #[repr(u8)]
 pub(super) enum Kind {
-    Plain(Fixed<Plain>),
     Compact(Fixed<Compact>),
+    Plain(Fixed<Plain>),
     Growable(Growable<Tailed>),
 }
 

@@ -13,13 +13,20 @@ pub(crate) struct KeyHash(pub(crate) u64);
 #[derive(Clone, Copy)]
 pub(crate) struct KeyHasher {
     secrets: RapidSecrets,
+    /// The seed of [`Domain::Integer`], XORed with [`DOMAIN_INPUT_BYTES`] as rapidhash would.
+    /// XORing it back cancels out at compile time, which spares every call two instructions.
+    integer_seed: u64,
     seed: u64,
 }
 
 impl KeyHasher {
     pub(crate) fn new(seed: u64) -> Self {
         let secrets = RapidSecrets::seed(seed);
-        Self { secrets, seed }
+        Self {
+            secrets,
+            integer_seed: secrets.secrets[Domain::Integer as usize] ^ DOMAIN_INPUT_BYTES,
+            seed,
+        }
     }
 
     pub(crate) fn seed(&self) -> u64 {
@@ -29,13 +36,15 @@ impl KeyHasher {
     #[inline(always)]
     pub(crate) fn hash<K: Key + ?Sized>(&self, key: &K) -> KeyHash {
         let mut encoder = KeyEncoder {
-            secrets: &self.secrets,
+            hasher: self,
             state: None,
         };
         key.encode(&mut encoder);
         KeyHash(encoder.finish())
     }
 }
+
+const DOMAIN_INPUT_BYTES: u64 = 16;
 
 /// Kinds of 16-byte input, each hashed under the seed at this index of the secrets, so that no
 /// string equals an integer or a pair of fields.
@@ -49,7 +58,7 @@ enum Domain {
 
 /// Collects the fields of a [`Key`]. Pass it on to each field's own [`Key::encode`].
 pub struct KeyEncoder<'a> {
-    secrets: &'a RapidSecrets,
+    hasher: &'a KeyHasher,
     /// The hash of the fields so far.
     state: Option<u64>,
 }
@@ -57,7 +66,7 @@ pub struct KeyEncoder<'a> {
 impl KeyEncoder<'_> {
     #[inline(always)]
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
-        self.push(rapidhash(bytes, self.secrets));
+        self.push(rapidhash(bytes, &self.hasher.secrets));
     }
 
     #[inline(always)]
@@ -76,7 +85,8 @@ impl KeyEncoder<'_> {
     /// A key with no fields is the empty string.
     #[inline(always)]
     pub(super) fn finish(&self) -> u64 {
-        self.state.unwrap_or_else(|| rapidhash(&[], self.secrets))
+        self.state
+            .unwrap_or_else(|| rapidhash(&[], &self.hasher.secrets))
     }
 
     #[inline(always)]
@@ -89,8 +99,11 @@ impl KeyEncoder<'_> {
 
     #[inline(always)]
     fn hash_in(&self, domain: Domain, value: u128) -> u64 {
-        let mut secrets = *self.secrets;
-        secrets.seed = secrets.secrets[domain as usize];
+        let mut secrets = self.hasher.secrets;
+        secrets.seed = match domain {
+            Domain::Integer => self.hasher.integer_seed ^ DOMAIN_INPUT_BYTES,
+            _ => secrets.secrets[domain as usize],
+        };
         rapidhash(&value.to_le_bytes(), &secrets)
     }
 }

@@ -69,7 +69,7 @@ pub(crate) struct Stash {
     /// Held to allocate them, and by the start of a snapshot, which may have no shard to lock.
     first_use: SpinMutex<()>,
     /// How many tags the filter's layout has.
-    tags: u64,
+    tags: u32,
     max_keys: u64,
     budget: Budget,
 }
@@ -80,7 +80,7 @@ impl Stash {
             in_use: AtomicU64::new(0),
             shards: OnceLock::new(),
             first_use: SpinMutex::new(()),
-            tags,
+            tags: tags as u32,
             max_keys,
             budget,
         }
@@ -95,7 +95,7 @@ impl Stash {
 
     #[inline(always)]
     fn tag(&self, hash: KeyHash) -> Tag {
-        Tag::of(hash, self.tags).0
+        Tag::of(hash, self.tags.into()).0
     }
 
     /// The shards, unless they cannot hold a key with this tag.

@@ -68,7 +68,10 @@ impl Counters {
     /// has no second. A table that `grows` keeps those of its smaller sizes too, so it gets half as many.
     pub(crate) fn shards_for(buckets: u64, grows: bool) -> u64 {
         let fewest = if buckets < 128 { 1 } else { 2 };
-        let shards = 1 << (buckets.isqrt() / 8).clamp(fewest, OWNED_INDEXES as u64).ilog2();
+        let shards = 1
+            << (buckets.isqrt() / 8)
+                .clamp(fewest, OWNED_INDEXES as u64)
+                .ilog2();
         if grows && shards > 2 {
             shards / 2
         } else {

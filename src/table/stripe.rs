@@ -30,11 +30,10 @@ impl Class {
 pub(super) struct KickState(u64);
 
 impl KickState {
-    /// Whether the word was unlocked, and is unchanged `later`. One comparison does, as the lock
-    /// bit of a locked word is never cleared without a tick.
+    /// Whether the word was unlocked, and is unchanged `later`.
     #[inline(always)]
     pub(super) fn stayed_unlocked(self, later: Self) -> bool {
-        self.0 & !LOCKED == later.0
+        !self.is_locked() && self == later
     }
 
     #[inline(always)]

@@ -1,10 +1,10 @@
 //! `contains` and `count`, and the optimistic read that every call shares.
 
 use super::{Access, Call, retry_loop};
-use crate::bucket::{Codec, Pair};
+use crate::bucket::{Codec, Entry, Pair};
 use crate::key::KeyHash;
 use crate::table::stripe::KickState;
-use crate::table::{Place, RetryReason, Table, TableOwner, View};
+use crate::table::{Place, RetryReason, Table, TableOwner, View, read};
 
 /// A class's buckets, and its kick word from either side of reading them.
 #[derive(Clone, Copy)]
@@ -83,13 +83,12 @@ impl Call for Contains {
         place: Place<'_>,
     ) -> Option<bool> {
         // Before the buckets (invariant 3).
-        let stash = owner.stash().in_use();
-        let words = observe(&table, place).if_quiet(table)?;
-        let found = table.codec().matches(words, place.entry);
-        if stash.may_hold(place.tag) {
-            return found.then_some(true);
+        if owner.stash().in_use().may_hold(place.tag) {
+            // A hit needs neither the stash nor the kick word.
+            return has_match(table.codec(), place.buckets.map(read), place.entry).then_some(true);
         }
-        Some(found)
+        let words = observe(&table, place).if_quiet(table)?;
+        Some(table.codec().matches(words, place.entry))
     }
 
     #[cold]
@@ -98,6 +97,12 @@ impl Call for Contains {
         // The buckets again, even after a miss: a copy may have gone there since, and left the stash.
         owner.stash().copies(hash) > 0 || is_in_table(owner, hash)
     }
+}
+
+/// Out of line, to leave the registers to filters that have no stash.
+#[inline(never)]
+fn has_match<C: Codec>(codec: &C, words: Pair<u64>, key: Entry) -> bool {
+    codec.matches(words, key)
 }
 
 /// Lock-free: it never waits, and tries again only after another thread has made progress.
