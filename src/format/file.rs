@@ -104,7 +104,9 @@ impl Draft {
                     Self::wait_and_remove(&path)?
                 }
                 file => {
-                    let draft = Self::lock(&path, file?)?;
+                    // On a file system without locks, no later save could remove it.
+                    let draft =
+                        Self::lock(&path, file?).inspect_err(|_| _ = fs::remove_file(&path))?;
                     // Another save may have locked it first, and taken it for a leftover.
                     if draft.is_in_place()? {
                         return Ok(draft);
@@ -126,7 +128,11 @@ impl Draft {
     }
 
     fn lock(path: &Path, file: File) -> io::Result<Self> {
-        file.lock()?;
+        while let Err(error) = file.lock() {
+            if error.kind() != ErrorKind::Interrupted {
+                return Err(error);
+            }
+        }
         Ok(Self {
             path: path.to_owned(),
             handle: Handle::from_file(file)?,
