@@ -158,14 +158,15 @@ impl<const RENEWS: bool> Add<'_, RENEWS> {
         owner: &O,
         view: &O::View<'_>,
         place: Place<'_>,
-        now: Ticks,
     ) -> Result<InsertError, RetryReason> {
         let (Self(generations), table) = (self, view.table());
         // Before the table is looked at: a sweep that another thread ends meanwhile may make room.
-        let had_chores = generations.has_chores(now);
+        let next_chore = generations.next_chore();
+        // By the clock afterwards: while this thread stalls, the table can fill with expired keys.
+        let had_chores = || generations.clock.now() >= next_chore;
         let sweep_or_grow = || {
-            if had_chores {
-                generations.do_all_chores(owner, now);
+            if had_chores() {
+                generations.do_all_chores(owner, generations.clock.now());
                 Ok(())
             } else {
                 owner.grow(table)
@@ -177,7 +178,7 @@ impl<const RENEWS: bool> Add<'_, RENEWS> {
         let is_doomed = |entry| generations.is_doomed(entry, table.codec());
         let NoPath = make_room(view, place, || table.room() > 0, is_doomed)?;
         // Keys that jam so empty a table were made to collide, and would jam a larger one too.
-        if table.room() > table.geometry().capacity / 2 && !had_chores {
+        if table.room() > table.geometry().capacity / 2 && !had_chores() {
             return Ok(InsertError::Full);
         }
         sweep_or_grow().err().ok_or(RetryReason::Raced)
@@ -213,7 +214,7 @@ impl<const RENEWS: bool> Call for Add<'_, RENEWS> {
             if let Some(wrote) = self.attempt(view.table(), place, now)? {
                 return Ok(self.finish(wrote));
             }
-            let cause = self.find_room(owner, view, place, now)?;
+            let cause = self.find_room(owner, view, place)?;
             view.table().counters().refused(cause);
             Ok(Err(cause))
         })

@@ -18,14 +18,19 @@ pub(super) struct Sweep {
 impl Generations {
     #[inline(always)]
     pub(super) fn has_chores(&self, now: Ticks) -> bool {
-        // Acquire: if there are none, `open` gives a generation that is not over at `now`.
-        now >= self.next_chore.load(Ordering::Acquire)
+        now >= self.next_chore()
+    }
+
+    #[inline(always)]
+    pub(super) fn next_chore(&self) -> Ticks {
+        // Acquire: `open` then gives a generation that is not over before this time.
+        self.next_chore.load(Ordering::Acquire)
     }
 
     /// Sees to it that the open generation is not over at `now`, and does one writer's share of the
     /// sweep. It waits for another writer only if the generation is over.
     pub(super) fn do_share_of_chores(&self, owner: &impl TableOwner, now: Ticks) {
-        // Acquire: as in `has_chores`.
+        // Acquire: as in `next_chore`.
         let is_over = now >= self.open_until.load(Ordering::Acquire);
         let Some(mut sweep) = (if is_over {
             Some(self.lock())
@@ -153,7 +158,7 @@ impl Generations {
             .closed()
             .map(|stamp| self.deadline(stamp))
             .fold(open_until, Ticks::min);
-        // Release pairs with `has_chores`.
+        // Release pairs with `next_chore`.
         self.next_chore.store(next, Ordering::Release);
     }
 }

@@ -86,17 +86,18 @@ fn threads_that_find_a_table_full_of_expired_keys_are_not_refused_and_do_not_gro
 
 #[test]
 fn a_filter_of_the_last_keys_is_never_full_under_threads_that_stall() {
-    for last in [60, 30_000] {
+    for last in [60, 1_200, 30_000] {
         let filter = WindowFilter::of_last(last, 0.001).unwrap();
         let next = AtomicU64::new(0);
-        // Each waking preempts a writer, in the middle of its call.
+        // Each waking preempts a writer in the middle of its call, and each save holds up the sweep.
         let interrupt = |_, writers: &threads::Foreground| {
             while writers.goes_on() {
                 thread::sleep(Duration::from_micros(50));
+                saved(&filter);
             }
         };
         beside(2, interrupt, || {
-            race(6, |_| {
+            race(16, |_| {
                 for _ in 0..scaled(3_000_000, 100_000) {
                     offer(&filter, next.fetch_add(1, Relaxed)).unwrap();
                 }
