@@ -70,7 +70,7 @@ impl File {
             let k = slots - lane;
             let high = (0..).take_while(|h| choose(h + k - 1, k) <= rank).last();
             rank -= choose(high.unwrap() + k - 1, k);
-            high.unwrap() << width | (word >> (rank_bits + lane * width)) % (1 << width)
+            (high.unwrap() << width) | ((word >> (rank_bits + lane * width)) % (1 << width))
         }))
     }
 
