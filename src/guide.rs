@@ -1,13 +1,17 @@
 //! The manual, by topic.
 
-#[doc = include_str!("../docs/design.md")]
-pub mod design {}
+/// Links between the pages are defined here first, and so override the files' own.
+macro_rules! pages {
+    ($($page:ident),*) => {$(
+        /// [design]: crate::guide::design
+        /// [guarantees]: crate::guide::guarantees
+        /// [settings]: crate::guide::settings
+        /// [windows]: crate::guide::windows
+        /// [twins]: crate::guide::design#growth
+        ///
+        #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+        pub mod $page {}
+    )*};
+}
 
-#[doc = include_str!("../docs/guarantees.md")]
-pub mod guarantees {}
-
-#[doc = include_str!("../docs/migrating.md")]
-pub mod migrating {}
-
-#[doc = include_str!("../docs/settings.md")]
-pub mod settings {}
+pages!(design, guarantees, migrating, settings, windows);

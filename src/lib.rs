@@ -26,21 +26,26 @@
 //! | to | use |
 //! |---|---|
 //! | hold a known number of keys in the least memory | [`CuckooFilter::new`] |
+//! | forget keys after some time | [`WindowFilter`] |
 //! | hold an unknown number | [`CuckooFilter::growable`], and a [`pin`](CuckooFilter::pin) for each busy thread |
 //! | fit a memory budget, or trade memory for speed | [`CuckooFilter::builder`] |
 //! | mirror a store, so that misses skip it | [`insert`](CuckooFilter::insert) before each new item is stored, [`remove`](CuckooFilter::remove) after it is deleted |
 //! | drop repeats from a stream | [`insert_if_absent`](CuckooFilter::insert_if_absent) |
 //! | go faster in a large filter | [`contains_many`](CuckooFilter::contains_many) and the other batch calls |
-//! | survive a restart | [`save`](CuckooFilter::save) and [`load`](CuckooFilter::load) |
-//! | build on several machines | [`empty_like`](CuckooFilter::empty_like) and [`merge`](CuckooFilter::merge) |
+//! | survive a restart | [`save`](CuckooFilter::save) and [`load`](CuckooFilter::load); a [`snapshot`](CuckooFilter::snapshot) to pair with a log |
+//! | build on several machines | [`empty_like`](CuckooFilter::empty_like) and [`merge`](CuckooFilter::merge), or [`union`](CuckooFilter::union) if they overlap |
 //! | use your own type as a key | [`Key`] |
+//!
+//! The [guide] has the [settings](guide::settings), the [guarantees](guide::guarantees) and the way
+//! [from other filters](guide::migrating).
 //!
 //! # What threads see
 //!
 //! A key whose insert happened before a look-up is found, through any kick or resize, until it is
 //! removed. Look-ups are lock-free, on any target that has 64-bit atomics; elsewhere
 //! `portable-atomic` falls back to global locks. An insert or a remove is one compare-and-swap,
-//! unless entries must be moved to make room. A refused insert loses nothing, and names its cause.
+//! unless entries must be moved to make room, or keys repeat. A refused insert loses nothing, and
+//! names its cause.
 //!
 //! # Removing safely
 //!
@@ -53,16 +58,16 @@
 //! # Async code
 //!
 //! Call the single-key methods directly. Those that go through the whole table (`save`, `load`,
-//! `clone`, `clear`, `merge` and `reserve`) block, and belong in `spawn_blocking`. While one of them
-//! runs, an insert that needs to make room may wait for it.
+//! `clone`, `clear`, `merge`, `union` and `reserve`) block, and belong in `spawn_blocking`. No other
+//! call waits for a save or a clone.
 //!
 //! # Features
 //!
 //! - `rayon` (default): `par_insert`, `par_contains` and `par_remove`.
 //! - `serde`: `Serialize` and `Deserialize`, as the bytes of [`write_to`](CuckooFilter::write_to).
+//! - `uuid`, `bytes`: [`Key`] for those crates' types.
 
 mod bucket;
-
 mod error;
 mod filter;
 mod format;
@@ -80,7 +85,6 @@ mod tests;
 mod window;
 
 pub use crate::bucket::{Family, Layout};
-
 pub use crate::error::{BatchError, BuildError, FailedInserts, InsertError, LoadError, MergeError};
 pub use crate::filter::{Builder, CuckooFilter, OwnedPinned, Pinned, Plan, Stats, WindowFilter};
 pub use crate::format::Snapshot;

@@ -38,9 +38,20 @@ pub struct Grid {
 
 /// A filter's settings, but for its size and seed.
 pub struct Setting {
-    pub builder: Builder,
+    builder: Builder,
     pub max_kicks: u32,
-    pub grows: bool,
+    grows: bool,
+}
+
+impl Setting {
+    pub fn sized(&self, capacity: usize) -> Builder {
+        let builder = self.builder.clone();
+        if self.grows {
+            builder.max_capacity(capacity)
+        } else {
+            builder.capacity(capacity)
+        }
+    }
 }
 
 impl Grid {

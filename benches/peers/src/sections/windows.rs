@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use cuculus::{CuckooFilter, WindowFilter};
+use cuculus::{CuckooFilter, Window, WindowFilter};
 use support::cli::Fallible;
 use support::keys::BenchKey;
-use support::markdown::{grouped, percent, rounded};
+use support::markdown::{grouped, nanos, percent, rounded};
 use support::subject::{Call, Subject};
 use support::target::Score;
 use support::target::Target::{AtLeast, AtMost};
+use support::timing::nanos_to_succeed;
 use support::workload::{LOOK_UPS, Workload, bits_per_key};
 
 use super::title;
@@ -54,6 +55,7 @@ pub fn run<K: BenchKey>(options: &Options, score: &mut Score) -> Fallible {
             table.print(score);
         }
         check_memory(size, score)?;
+        check_idle_spell(size, rate, score)?;
         if size >= LARGE {
             // moka takes longer to free its keys than all the timings do. This section is the last.
             std::mem::forget(streams);
@@ -164,6 +166,29 @@ fn compare<K: BenchKey>(
         .iter()
         .map(|stream| bits_per_key(stream.heap_bytes, size));
     table.facts("bits per key", rounded, bits);
+    Ok(())
+}
+
+/// A full filter gets one key in each window, so that one insert has the whole table to sweep.
+fn check_idle_spell(size: usize, rate: f64, score: &mut Score) -> Fallible {
+    const WINDOW: Duration = Duration::from_mins(10);
+
+    let slowest_insert = |sweeps: bool| {
+        let builder = Contender::Cuculus.builder(size, rate);
+        let filter = builder.build_window(Window::ManualTime(WINDOW))?;
+        filter.insert_many(&u64::range(0..size as u64))?;
+        (2..12).try_fold(0.0, |slowest: f64, windows| {
+            filter.advance_to(WINDOW * windows);
+            if sweeps {
+                filter.sweep();
+            }
+            Fallible::Ok(slowest.max(nanos_to_succeed(|| filter.insert(&windows))?))
+        })
+    };
+    let mut checks = Checks::new(format!("Idle after {} keys", grouped(size)), score);
+    let times = [slowest_insert(false)?, slowest_insert(true)?];
+    checks.ratio("the slowest insert / after `sweep`", nanos, times, None);
+    checks.print();
     Ok(())
 }
 
