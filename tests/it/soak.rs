@@ -4,7 +4,6 @@
 //! SOAK_SECONDS=1200 cargo test --release --test it soak -- --ignored --nocapture
 //! ```
 
-use std::io::Seek;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -13,6 +12,7 @@ use cuculus::{CuckooFilter, Window, WindowFilter};
 
 use crate::support::calls::Caller;
 use crate::support::churn::during_churn;
+use crate::support::heap::growth_in_all_threads;
 use crate::support::threads::race;
 use crate::support::usage::resident_bytes;
 use crate::support::window::{build_window, has, renew, restarted};
@@ -24,8 +24,8 @@ const READERS: u64 = 3;
 /// With the writers and readers, the one thread that copies makes 16.
 const COPIER: u64 = READERS;
 const SPELL: Duration = Duration::from_secs(1);
-/// What the allocator may keep for itself after the first lap.
-const MEMORY_SLACK: usize = 32 * MIB;
+/// What the heap may gain after the first lap, besides what the filters report.
+const HEAP_SLACK: isize = 256 * 1_024;
 
 /// A filter that lasts the whole soak, so that any drift adds up.
 struct Subject {
@@ -69,15 +69,13 @@ impl Subject {
         }
     }
 
-    /// Goes through a file: large buffers would linger in each thread's arena, and look like a leak.
     fn copy_until(&self, end: Instant) {
-        let mut file = tempfile::tempfile().unwrap();
         while Instant::now() < end {
-            file.rewind().unwrap();
-            self.filter.write_to(&file).unwrap();
-            file.rewind().unwrap();
             let sample = self.steady.iter().copied().take(10_000);
-            assert_holds(&CuckooFilter::read_from(&file).unwrap(), sample);
+            assert_holds(
+                &CuckooFilter::read_from(self.filter.snapshot()).unwrap(),
+                sample,
+            );
             // Writers must also run with no snapshot open.
             thread::sleep(SPELL / 10);
         }
@@ -159,15 +157,17 @@ fn sixteen_threads_cause_no_false_negative_drift_or_hang() {
         let stats = stats.chain(streams.iter().map(|stream| stream.filter.stats()));
         let reported: usize = stats.map(|stats| stats.memory_bytes).sum();
         let generations = streams.each_ref().map(Stream::generations);
-        let resident = resident_bytes();
+        // Resident memory is only shown: the allocator keeps freed tables in each thread's arena.
+        let (heap, resident) = (growth_in_all_threads(), resident_bytes());
         let elapsed = start.elapsed().as_secs();
         println!(
-            "{elapsed} s: {reported} bytes reported, {resident} resident, generations {generations:?}"
+            "{elapsed} s: {reported} bytes reported, {heap:+} on the heap, {resident} resident, \
+             generations {generations:?}"
         );
 
-        let (first_reported, first_resident) = *after_first_lap.get_or_insert((reported, resident));
-        assert!(reported <= first_reported + MIB, "the filters keep growing");
-        assert!(resident <= first_resident + MEMORY_SLACK, "memory leaks");
+        let gained = reported as isize - *after_first_lap.get_or_insert(reported) as isize;
+        assert!(gained <= MIB as isize, "the filters keep growing");
+        assert!(heap <= gained + HEAP_SLACK, "memory leaks");
         if elapsed >= seconds {
             break;
         }

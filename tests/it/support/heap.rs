@@ -7,6 +7,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 
 /// Room for what arc-swap keeps for each thread, and for the fields that a filter counts generously.
 pub const BOOKKEEPING: usize = 1_024;
@@ -45,6 +46,16 @@ pub fn measure(work: impl FnOnce()) -> Heap {
     heap
 }
 
+static COUNTS_ALL_THREADS: AtomicBool = AtomicBool::new(false);
+static BYTES_OF_ALL_THREADS: AtomicIsize = AtomicIsize::new(0);
+
+/// How far the whole process's heap has grown since the first call. For a test that runs alone.
+#[cfg(target_os = "linux")]
+pub fn growth_in_all_threads() -> isize {
+    COUNTS_ALL_THREADS.store(true, Relaxed);
+    BYTES_OF_ALL_THREADS.load(Relaxed)
+}
+
 /// Runs `work` while this thread is refused any block of `bytes` or more.
 pub fn refusing<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     SMALLEST_REFUSED.set(bytes);
@@ -60,6 +71,9 @@ fn resize(old: usize, new: usize, call: impl FnOnce() -> *mut u8) -> *mut u8 {
         return null_mut();
     }
     let block = call();
+    if COUNTS_ALL_THREADS.load(Relaxed) && !block.is_null() {
+        BYTES_OF_ALL_THREADS.fetch_add(new as isize - old as isize, Relaxed);
+    }
     if let Some(mut heap) = LEDGER.get().filter(|_| !block.is_null()) {
         heap.bytes += new as isize - old as isize;
         heap.peak = heap.peak.max(heap.bytes.max(0) as usize);
