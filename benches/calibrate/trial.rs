@@ -54,7 +54,7 @@ pub fn fill_and_churn(builder: Builder, turns: u8) -> Fallible<Tally> {
 /// Streams keys through a window of the last `keys`, unless the layout has no room for a stamp.
 pub fn slide(builder: Builder, keys: usize, turns: u8) -> Fallible<Tally> {
     let filter = match builder.build_window(Window::Keys(keys.max(1))) {
-        Err(BuildError::InvalidLayout { .. }) => return Ok(Tally::default()),
+        Err(BuildError::InvalidWindowLayout { .. }) => return Ok(Tally::default()),
         filter => filter?,
     };
     let inserts = keys * (1 + usize::from(turns));
