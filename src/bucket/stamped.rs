@@ -58,6 +58,20 @@ impl StampSet {
         self.0 >> stamp.index() & 1 == 1
     }
 
+    /// A quick test of whether [`drop_from`](Self::drop_from) may change a bucket. It is exact for
+    /// the usual set of one stamp, but for placeholders.
+    #[inline(always)]
+    pub(crate) fn may_be_in(self, word: u64, codec: &impl Codec) -> bool {
+        if !self.0.is_power_of_two() {
+            return word != 0;
+        }
+        let lanes = codec.lanes();
+        let in_every_lane = |stamp: u64| lanes.repeat(stamp << shift(lanes));
+        let differences = (word ^ in_every_lane(self.0.trailing_zeros().into()))
+            & in_every_lane(Stamp::COUNT as u64 - 1);
+        lanes.zero(differences).0 & codec.occupied(word).0 != 0
+    }
+
     /// The bucket without the entries that have these stamps. A placeholder stays.
     #[inline(always)]
     pub(crate) fn drop_from(self, word: u64, codec: &impl Codec) -> u64 {

@@ -170,7 +170,7 @@ fn drop_doomed<C: Codec>(
     doomed: StampSet,
 ) -> bool {
     let (codec, mut dropped) = (*table.codec(), Amount::default());
-    let is_current = table.buckets()[buckets].iter().all(|bucket| {
+    let mut sweep = |bucket| {
         loop {
             let word = read(bucket);
             if word == 0 || codec.is_moved(word) {
@@ -185,7 +185,24 @@ fn drop_doomed<C: Codec>(
                 return true;
             }
         }
-    });
+    };
+    // Which buckets of a run need it is worked out first, with no branch for a predictor to miss.
+    let is_current = table.buckets()[buckets]
+        .chunks(u64::BITS as usize)
+        .all(|run| {
+            let mut marks = run
+                .iter()
+                .map(read)
+                .enumerate()
+                .fold(0, |marks, (index, word)| {
+                    marks
+                        | u64::from(doomed.may_be_in(word, &codec) | codec.is_moved(word)) << index
+                });
+            while marks != 0 && sweep(&run[marks.trailing_zeros() as usize]) {
+                marks &= marks - 1;
+            }
+            marks == 0
+        });
     table.counters().removed(dropped);
     is_current
 }

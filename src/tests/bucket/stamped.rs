@@ -49,8 +49,16 @@ fn check(codec: impl Codec) {
         if let Some(held) = entries.get_mut(rng.u8(..4) as usize) {
             *held = codec.placeholder();
         }
+        let word = bucket(&codec, &entries);
+        for stamp in Stamp::all() {
+            let has_it = entries
+                .iter()
+                .any(|&entry| Stamp::on(entry, lanes) == stamp);
+            assert_eq!(StampSet::from_iter([stamp]).may_be_in(word, &codec), has_it);
+        }
         let doomed = StampSet(rng.u8(..));
-        let swept = doomed.drop_from(bucket(&codec, &entries), &codec);
+        let swept = doomed.drop_from(word, &codec);
+        assert!(swept == word || doomed.may_be_in(word, &codec));
         entries.retain(|&entry| {
             entry == codec.placeholder() || !doomed.contains(Stamp::on(entry, lanes))
         });
