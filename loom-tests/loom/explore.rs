@@ -47,7 +47,8 @@ fn spawn<S: Send + Sync + 'static, T: Send + 'static>(
     builder.spawn(move || work(&shared)).unwrap()
 }
 
-/// Runs two threads at once, and returns what each returned.
+/// Runs two threads at once, and returns what each returned. `second` starts, so with one
+/// preemption it is the one that stalls.
 pub(crate) fn race<S: Send + Sync + 'static, A: Send + 'static, B>(
     shared: &Arc<S>,
     first: impl FnOnce(&S) -> A + Send + 'static,

@@ -8,7 +8,7 @@ use crate::calls::Calls;
 use crate::error::InsertError;
 use crate::growth::Growable;
 use crate::key::KeyHash;
-use crate::table::{Call, Fixed, Locate, StoredEntry, TableOwner, View};
+use crate::table::{Call, Fixed, Locate, StoredEntry, TableOwner, View, read};
 use crate::tiny::{SLOTS, TAG_BITS, Tiny, empty_contents, growable_settings, tailed};
 use crate::window::{Add, Clock, FREE, Generations, IsLive, SavedWindow, Schedule, Ticks, Window};
 
@@ -144,6 +144,20 @@ impl<O: TableOwner> TinyWindow<O> {
     pub(crate) fn insert(&self, key: KeyHash) -> Result<(), InsertError> {
         let add = Add::<true>(&self.generations);
         add.run(&*self.owner, key).map(drop)
+    }
+
+    /// As an insert does that has met a race.
+    pub(crate) fn insert_slowly(&self, key: KeyHash) -> Result<(), InsertError> {
+        let add = Add::<true>(&self.generations);
+        add.slow_path(&*self.owner, key).map(drop)
+    }
+
+    /// Tries once to add a new key, as an insert does whose share of the sweep lay elsewhere.
+    pub(crate) fn try_add(&self, key: KeyHash) {
+        let table = self.owner.settle();
+        let mut place = key.place(&table);
+        place.entry = Age::New.stamp().put_on(place.entry, table.codec().lanes());
+        _ = table.try_add(place, place.buckets.map(read));
     }
 
     /// Whether this call added the key. There must be room.

@@ -2,9 +2,11 @@
 
 use std::sync::Mutex;
 
+use crate::InsertError;
+
 /// From the start of a call to its return, on a shared clock. shuttle runs one thread at a time,
 /// so one span that ends before another starts also happens before it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Span {
     pub(crate) start: usize,
     pub(crate) end: usize,
@@ -55,6 +57,19 @@ pub(crate) enum Outcome {
     Counted(usize),
 }
 
+impl Outcome {
+    pub(crate) fn of_claim(result: Result<bool, InsertError>) -> Self {
+        result.map_or(
+            Self::Refused,
+            |won| if won { Self::Won } else { Self::Lost },
+        )
+    }
+
+    pub(crate) fn or_missed(self, is_hit: bool) -> Self {
+        if is_hit { self } else { Self::Missed }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Event {
     pub(crate) key: u64,
@@ -85,7 +100,7 @@ impl History {
         *clock
     }
 
-    fn time<T>(&self, call: impl FnOnce() -> T) -> (Span, T) {
+    pub(crate) fn time<T>(&self, call: impl FnOnce() -> T) -> (Span, T) {
         let (start, output, end) = (self.tick(), call(), self.tick());
         (Span { start, end }, output)
     }

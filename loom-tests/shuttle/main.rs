@@ -1,4 +1,4 @@
-//! Random schedules of 4 to 8 threads making random calls on the public type. See `README.md`.
+//! Random schedules of 4 to 8 threads making random calls on the public types. See `README.md`.
 
 include!("../common/root.rs");
 
@@ -7,4 +7,5 @@ mod history;
 mod promises;
 mod scenario;
 mod schedules;
+mod window_scenario;
 mod worker;

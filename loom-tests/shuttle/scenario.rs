@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 
-use crate::CuckooFilter;
 use crate::bucket::{Family, Scheme};
 use crate::history::{History, Survey};
 use crate::key::KeyHasher;
@@ -10,6 +9,8 @@ use crate::promises;
 use crate::sizing::Settings;
 use crate::stash::NO_BUDGET;
 use crate::sync::show_counters;
+use crate::worker::Worker;
+use crate::{CuckooFilter, Stats};
 
 /// Keys are taken from this many evenly spread bands of the hash, one from each. A tag comes from
 /// the top of the hash and has at least 8 bits, so no two keys share one.
@@ -33,9 +34,9 @@ pub(crate) struct Scenario {
 }
 
 /// Far smaller than any that the builder gives, so that kicks and resizes are common.
-fn settings(family: Family, rng: &mut Rng) -> Settings {
+pub(crate) fn settings(family: Family, stamped: bool, rng: &mut Rng) -> Settings {
     // Tables of more slots would seldom fill.
-    let schemes = Scheme::widest(family, false).filter(|scheme| scheme.slots() <= 4);
+    let schemes = Scheme::widest(family, stamped).filter(|scheme| scheme.slots() <= 4);
     let first_half = rng.u64(1..=3);
     let (first_half, max_half) = match family {
         Family::Tailed => (first_half, first_half << rng.u32(1..=3)),
@@ -53,7 +54,7 @@ fn settings(family: Family, rng: &mut Rng) -> Settings {
     }
 }
 
-fn keys_with_distinct_tags(hasher: &KeyHasher, count: usize) -> Vec<u64> {
+pub(crate) fn keys_with_distinct_tags(hasher: &KeyHasher, count: usize) -> Vec<u64> {
     // Every other band is left out, as one tag can straddle two.
     let band_of = |key: &u64| hasher.hash(key).0 >> (u64::BITS - (2 * BANDS).ilog2());
     let mut free = Vec::from_iter((0..2 * BANDS).map(|band| band % 2 == 0));
@@ -68,9 +69,24 @@ pub(crate) fn pick_skewed(keys: &[u64], rng: &mut Rng) -> u64 {
     keys[rank.min(keys.len()) - 1]
 }
 
+pub(crate) fn run_scenario(family: Family, rng: &mut Rng) -> Stats {
+    let scenario = Scenario::new(family, rng);
+    // These keys stay, unless a clear takes them.
+    Worker::new(&scenario, rng.fork()).warm_up();
+    shuttle::thread::scope(|scope| {
+        for _ in 0..rng.usize(4..=8) {
+            let mut worker = Worker::new(&scenario, rng.fork());
+            scope.spawn(move || worker.run());
+        }
+    });
+    let stats = scenario.filter.stats();
+    scenario.check_at_rest();
+    stats
+}
+
 impl Scenario {
-    pub(crate) fn new(family: Family, rng: &mut Rng) -> Self {
-        let (hasher, settings) = (KeyHasher::new(rng.u64(..)), settings(family, rng));
+    fn new(family: Family, rng: &mut Rng) -> Self {
+        let (hasher, settings) = (KeyHasher::new(rng.u64(..)), settings(family, false, rng));
         // Counters take so many steps that they would dilute the races on buckets.
         show_counters(rng.u32(..4) == 0);
         let filter = CuckooFilter::empty(hasher, settings).unwrap();
@@ -102,7 +118,7 @@ impl Scenario {
     }
 
     /// Checks the whole history, and that each copy that is left can be removed just once.
-    pub(crate) fn check_at_rest(&self) {
+    fn check_at_rest(&self) {
         let filter = &self.filter;
         self.history.survey(|| Some(self.count_all(filter)));
         promises::check(&self.history, &self.keys, self.capacity);

@@ -121,9 +121,7 @@ impl<'s> Worker<'s> {
                 Route::Pinned => each(keys, |key| view.insert_if_absent(key)),
                 Route::Batch => filter.insert_many_if_absent(keys),
             };
-            each(&results, |result| {
-                result.map_or(Refused, |won| if won { Won } else { Lost })
-            })
+            each(&results, |&result| Outcome::of_claim(result))
         });
     }
 
@@ -137,7 +135,7 @@ impl<'s> Worker<'s> {
                 Route::Pinned => each(keys, |key| view.remove(key)),
                 Route::Batch => filter.remove_many(keys),
             };
-            or_missed(&hits, Removed)
+            each(&hits, |&hit| Removed.or_missed(hit))
         });
     }
 
@@ -149,7 +147,7 @@ impl<'s> Worker<'s> {
                 Route::Pinned => each(keys, |key| view.contains(key)),
                 Route::Batch => filter.contains_many(keys),
             };
-            or_missed(&hits, Found)
+            each(&hits, |&hit| Found.or_missed(hit))
         });
     }
 
@@ -211,8 +209,4 @@ impl<'s> Worker<'s> {
 
 fn each<T, U>(items: &[T], call: impl FnMut(&T) -> U) -> Vec<U> {
     items.iter().map(call).collect()
-}
-
-fn or_missed(hits: &[bool], outcome: Outcome) -> Vec<Outcome> {
-    each(hits, |&hit| if hit { outcome } else { Missed })
 }

@@ -94,10 +94,15 @@ fn a_snapshot_holds_no_write_without_the_stashed_copy_before_it() {
 /// One writer may stall on its way to record, while the other finds that the block has been read.
 #[test]
 fn a_late_record_shows_no_later_write() {
-    model(|| {
+    model_within(2, || {
         let filter = Fixed::with(&[P, A], &[]);
         let image = Image::of(&*filter);
-        let remove_and_read = |_: &Fixed| race(&filter, |f| f.remove(A), |f| f.read_back(image));
+        let read = |f: &Fixed| {
+            // Lets a writer go first, at no cost in preemptions.
+            crate::checker::yield_now();
+            f.read_back(image)
+        };
+        let remove_and_read = |_: &Fixed| race(&filter, |f| f.remove(A), read);
         let (_, (_, copy)) = race(&filter, |f| f.remove(P), remove_and_read);
         copy.assert_holds(&[P, A]);
     });

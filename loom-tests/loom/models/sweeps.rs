@@ -6,14 +6,16 @@ use crate::tiny_window::*;
 /// With `A`, the sweep comes before the next generation opens, while the insert's own is still open.
 #[test]
 fn a_stalled_insert_leaves_no_entry_behind_the_sweep() {
+    let insert: fn(&FixedWindow) = |f| f.insert(P).unwrap();
+    let sweep: fn(&FixedWindow) = |f| f.advance_to(MUCH_LATER).sweep();
     for others in [&[][..], &[(A, Age::Expired)]] {
-        model_within(2, move || {
-            let filter = FixedWindow::with(others, &[]);
-            let sweep = |f: &FixedWindow| f.advance_to(MUCH_LATER).sweep();
-            let (inserted, ()) = race(&filter, |f| f.insert(P), sweep);
-            assert_eq!(inserted, Ok(()));
-            filter.assert_no_entry_has_a_free_stamp();
-        });
+        for (running, stalled) in [(sweep, insert), (insert, sweep)] {
+            model_within(1, move || {
+                let filter = FixedWindow::with(others, &[]);
+                race(&filter, running, stalled);
+                filter.assert_no_entry_has_a_free_stamp();
+            });
+        }
     }
 }
 
@@ -88,4 +90,15 @@ fn an_insert_gets_the_room_that_another_thread_sweeps_free() {
     }
     model_within(2, check::<FixedStamped>);
     model_within(2, check::<GrowableStamped>);
+}
+
+/// The table is never full of live keys.
+#[test]
+fn a_stalled_insert_gets_the_room_of_a_key_that_has_expired_since() {
+    model_within(1, || {
+        let filter = FixedWindow::with(&[(A, Age::Oldest), (B, Age::New)], &[(C, Age::New)]);
+        let fill = |f: &FixedWindow| f.advance_to(NEXT_TICK).try_add(D);
+        let ((), inserted) = race(&filter, fill, |f| f.insert_slowly(P));
+        assert_eq!(inserted, Ok(()));
+    });
 }

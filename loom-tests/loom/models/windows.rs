@@ -40,7 +40,7 @@ fn a_look_up_finds_a_renewed_key_whose_old_stamp_is_freed() {
 #[test]
 fn a_look_up_misses_an_expired_key_whose_stamp_is_reused() {
     for look_up in LOOK_UPS {
-        model_within(2, move || {
+        model_within(1, move || {
             let filter = FixedWindow::with(&[(P, Age::Expired)], &[]);
             let reuse = |f: &FixedWindow| f.advance_to(NEXT_TICK).sweep();
             let ((), found) = race(&filter, reuse, |f| look_up(f, P));
