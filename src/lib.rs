@@ -58,8 +58,8 @@
 //! # Async code
 //!
 //! Call the single-key methods directly. Those that go through the whole table (`save`, `load`,
-//! `clone`, `clear`, `merge`, `union` and `reserve`) block, and belong in `spawn_blocking`. No other
-//! call waits for a save or a clone.
+//! `clone`, `clear`, `merge`, `union` and `reserve`) block, and belong in `spawn_blocking`. No
+//! other call waits for a save or a clone.
 //!
 //! # Features
 //!

@@ -1,8 +1,8 @@
 //! The compact layouts, which spend no bits on the order of a bucket's entries.
 //!
-//! A tag is cut into a *high* part, one of a few values, and a *low* part that fills a lane. Lanes are
-//! sorted by falling high, and the highs of the whole bucket are stored as one number, their *rank*
-//! among all such sequences, in the bits below lane 0. Five slots with seven highs have 462
+//! A tag is cut into a *high* part, one of a few values, and a *low* part that fills a lane. Lanes
+//! are sorted by falling high, and the highs of the whole bucket are stored as one number, their
+//! *rank* among all such sequences, in the bits below lane 0. Five slots with seven highs have 462
 //! sequences, so 9 bits do the work of 14.
 
 use super::ranks::{self, Change, LISTED_HIGHS};

@@ -112,8 +112,8 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn only_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
         let found = words.map(|word| self.lanes().first_zero(self.mismatches(word, key)));
-        // One bit for each match: the shift keeps those of the two buckets apart. Clearing the lowest
-        // bit then leaves nothing, unless there are two.
+        // One bit for each match: the shift keeps those of the two buckets apart. Clearing the
+        // lowest bit then leaves nothing, unless there are two.
         let marks = found.left.0 | found.right.0 >> 1;
         first_slot(found).filter(|_| marks & marks.wrapping_sub(1) == 0)
     }
@@ -197,7 +197,8 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn emptier(&self, words: Pair<u64>) -> Option<Side> {
         let (lanes, fill) = (self.lanes(), words.map(|word| self.fill(word)));
-        // As a number, a bucket with fewer entries is below a 1 in each lane that the left one uses.
+        // As a number, a bucket with fewer entries is below a 1 in each lane that the left one
+        // uses.
         let side = Side::right_if(fill.right < lanes.ones_in(lanes.nonzero(fill.left)));
         lanes.last_is_zero(fill.get(side)).then_some(side)
     }
@@ -209,7 +210,8 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
 
     #[inline(always)]
     fn has_room(&self, word: u64) -> bool {
-        // The first test is enough to tell most full buckets, and in a compact layout needs no table.
+        // The first test is enough to tell most full buckets, and in a compact layout needs no
+        // table.
         self.lanes().last_is_zero(word) && self.lanes().last_is_zero(self.fill(word))
     }
 

@@ -1,4 +1,5 @@
-//! The layouts of a window filter: a plain or tailed entry, under three bits that say how old it is.
+//! The layouts of a window filter: a plain or tailed entry, under three bits that say how old it
+//! is.
 
 use std::hint::select_unpredictable;
 

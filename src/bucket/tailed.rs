@@ -74,7 +74,8 @@ impl Tailed {
         self.tag_shift - 1
     }
 
-    /// With 3-bit tails, `tag 01 10` has one zero below its sentinel, so its tail is the two bits `01`.
+    /// With 3-bit tails, `tag 01 10` has one zero below its sentinel, so its tail is the two bits
+    /// `01`.
     #[inline(always)]
     pub(crate) fn tail(&self, entry: Entry) -> Tail {
         let unused = entry.0.trailing_zeros() + 1;
@@ -90,9 +91,10 @@ impl Tailed {
 
     /// A mask of each lane's sentinel and the zeros below it.
     ///
-    /// Subtracting 1 flips just those bits: `tag 0110` becomes `tag 0101`, and the XOR of the two is
-    /// `0011`. An empty lane or a placeholder has no sentinel, so the tag's lowest bit is set first,
-    /// to stop the borrow within the lane. The rest of such a tag is zero, which no key's is.
+    /// Subtracting 1 flips just those bits: `tag 0110` becomes `tag 0101`, and the XOR of the two
+    /// is `0011`. An empty lane or a placeholder has no sentinel, so the tag's lowest bit is set
+    /// first, to stop the borrow within the lane. The rest of such a tag is zero, which no key's
+    /// is.
     #[inline(always)]
     fn unused(&self, word: u64) -> u64 {
         let stopped = word | self.tag_ones;
@@ -167,8 +169,8 @@ impl Codec for Tailed {
     #[inline(always)]
     fn entry(&self, tag: Tag, spare: u64) -> Entry {
         // Shifts the highest bits of `spare` in below the tag, and makes the last of them the
-        // sentinel: with 3-bit tails, `1010...` gives `tag 101 1`. The remainder changes nothing, but
-        // tells the compiler that one double shift will do.
+        // sentinel: with 3-bit tails, `1010...` gives `tag 101 1`. The remainder changes nothing,
+        // but tells the compiler that one double shift will do.
         let both =
             (u128::from(tag.0) << u64::BITS | u128::from(spare)) << (self.tag_shift % u64::BITS);
         Entry((both >> u64::BITS) as u64 | 1)
@@ -184,7 +186,8 @@ impl Codec for Tailed {
         Entry(Tag::PLACEHOLDER.0 << self.tag_shift)
     }
 
-    /// The value of the sentinel bit, which is the lowest: 1 for `tag 101 1`, and 4 for `tag 1 100`.
+    /// The value of the sentinel bit, which is the lowest: 1 for `tag 101 1`, and 4 for `tag 1
+    /// 100`.
     #[inline(always)]
     fn weight(&self, entry: Entry) -> u64 {
         entry.0 & entry.0.wrapping_neg()

@@ -9,8 +9,8 @@ use super::OutOfMemory;
 pub enum InsertError {
     /// There is no room: a fixed filter is past its capacity, or a growable one at its ceiling.
     Full,
-    /// Copies of this key fill both its buckets, and can go nowhere else: the memory budget is spent,
-    /// or this is a merge, or the key has over four billion copies. The key is present.
+    /// Copies of this key fill both its buckets, and can go nowhere else: the memory budget is
+    /// spent, or this is a merge, or the key has over four billion copies. The key is present.
     TooManyCopies,
     /// There is no room near this key, though the filter is below its capacity: repeated keys have
     /// spent the memory budget, or this is a merge.

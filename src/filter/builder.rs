@@ -48,8 +48,8 @@ impl Builder {
     /// growable filter it sets the ceiling, and covers both tables of the last resize.
     ///
     /// Repeated keys take what the table leaves of the budget, at up to 24 bytes each, and can be
-    /// refused once it is spent. To leave them room in a fixed filter, set a capacity too. A growable
-    /// one leaves room for a few; more can cost it its last doubling, unless you set a
+    /// refused once it is spent. To leave them room in a fixed filter, set a capacity too. A
+    /// growable one leaves room for a few; more can cost it its last doubling, unless you set a
     /// [`max_capacity`](Self::max_capacity) too. An open [snapshot](CuckooFilter::snapshot) is
     /// outside the budget.
     pub fn memory_budget(mut self, bytes: usize) -> Self {
@@ -93,7 +93,8 @@ impl Builder {
     }
 
     /// Bounds how many moves an insert may weigh in its search for room. The default is 2,048, and
-    /// a larger value counts as that. With 0 nothing is ever moved, so inserts never wait for a kick.
+    /// a larger value counts as that. With 0 nothing is ever moved, so inserts never wait for a
+    /// kick.
     ///
     /// A small bound lowers the load, so that capacity stays a promise at the cost of memory.
     pub fn max_kicks(mut self, kicks: u32) -> Self {
@@ -133,8 +134,8 @@ impl Builder {
         Ok(CuckooFilter::empty(self.hasher(), self.request.resolve()?)?)
     }
 
-    /// Builds an empty [`WindowFilter`]. The capacity and `max_capacity` are then keys a window, and
-    /// three of the [`fingerprint_bits`](Self::fingerprint_bits) hold an entry's age. A filter
+    /// Builds an empty [`WindowFilter`]. The capacity and `max_capacity` are then keys a window,
+    /// and three of the [`fingerprint_bits`](Self::fingerprint_bits) hold an entry's age. A filter
     /// of the last `n` keys has, or can grow to, a capacity of at least `n`.
     ///
     /// ```

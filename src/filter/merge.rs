@@ -19,8 +19,8 @@ impl CuckooFilter {
     /// While a merge that then fails is under way, other calls may see its keys. An
     /// `insert_if_absent` that meets one says "present", and its own key is not stored.
     ///
-    /// The false-positive rates of growable filters add up. To keep its promised rate, a target that
-    /// has taken in many much-grown parts may lower its [ceiling](crate::Stats::max_capacity).
+    /// The false-positive rates of growable filters add up. To keep its promised rate, a target
+    /// that has taken in many much-grown parts may lower its [ceiling](crate::Stats::max_capacity).
     ///
     /// ```
     /// let whole = cuculus::CuckooFilter::new(1_000, 0.001)?;
@@ -34,17 +34,20 @@ impl CuckooFilter {
     /// # Errors
     ///
     /// If the filters do not match, or the keys do not all fit. No key is then added or lost. A key
-    /// that both filters hold takes two slots, so many such keys can fail a merge below the capacity.
+    /// that both filters hold takes two slots, so many such keys can fail a merge below the
+    /// capacity.
     pub fn merge(&self, other: &Self) -> Result<(), MergeError> {
         self.add_keys_of(other, Merge::AddCopies)
     }
 
-    /// Adds one copy of each key of `other` that is not present already: for replicas, and for parts
-    /// that overlap. Doing it again changes nothing. Otherwise it is like [`merge`](Self::merge).
+    /// Adds one copy of each key of `other` that is not present already: for replicas, and for
+    /// parts that overlap. Doing it again changes nothing. Otherwise it is like
+    /// [`merge`](Self::merge).
     ///
-    /// As with [`insert_if_absent`](Self::insert_if_absent), a key that seems present may have met a
-    /// colliding key's entry, and has no copy of its own. So **do not remove the keys of `other`**
-    /// afterwards, and expect a few of them to be reported absent if you remove this filter's own.
+    /// As with [`insert_if_absent`](Self::insert_if_absent), a key that seems present may have met
+    /// a colliding key's entry, and has no copy of its own. So **do not remove the keys of
+    /// `other`** afterwards, and expect a few of them to be reported absent if you remove this
+    /// filter's own.
     ///
     /// Between growable filters that took a key at different sizes, the shorter of its two entries
     /// is added beside the longer, as it may stand for another key. `len` then counts both.

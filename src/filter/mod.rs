@@ -103,7 +103,8 @@ impl CuckooFilter {
         Ok(Self::empty(self.hasher, self.settings)?)
     }
 
-    /// A copy of the filter as it is now. It reads a [snapshot](Self::snapshot), so no call waits for it.
+    /// A copy of the filter as it is now. It reads a [snapshot](Self::snapshot), so no call waits
+    /// for it.
     ///
     /// # Errors
     ///

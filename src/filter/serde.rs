@@ -17,8 +17,8 @@ fn serialize<S: Serializer>(snapshot: Snapshot<'_>, serializer: S) -> Result<S::
 
 macro_rules! as_bytes {
     ($($filter:ty),+) => {$(
-        /// The bytes of `write_to`. serde takes them in one piece, so this needs memory for a second
-        /// copy. It needs the feature `serde`.
+        /// The bytes of `write_to`. serde takes them in one piece, so this needs memory for a
+        /// second copy. It needs the feature `serde`.
         impl Serialize for $filter {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serialize(self.snapshot(), serializer)

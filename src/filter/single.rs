@@ -26,8 +26,8 @@ impl CuckooFilter {
 
     /// Adds one copy of the key, so that each insert can be matched by one remove.
     ///
-    /// A key can have billions of copies, and counts once towards the capacity. Repeats go to a stash
-    /// beside the table, where a key takes up to 24 bytes however many copies it has.
+    /// A key can have billions of copies, and counts once towards the capacity. Repeats go to a
+    /// stash beside the table, where a key takes up to 24 bytes however many copies it has.
     ///
     /// ```
     /// let filter = cuculus::CuckooFilter::new(1_000, 0.001)?;

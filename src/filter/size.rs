@@ -30,7 +30,8 @@ impl CuckooFilter {
         self.stats().capacity
     }
 
-    /// Removes every key, and keeps the table's memory. A racing insert may land before it or after it.
+    /// Removes every key, and keeps the table's memory. A racing insert may land before it or after
+    /// it.
     pub fn clear(&self) {
         with_owner!(&self.kind, |owner| owner.clear());
     }
@@ -64,9 +65,9 @@ impl CuckooFilter {
     /// and the ceiling, and may go below the starting capacity.
     ///
     /// A filter that has grown very far cannot get near its `len`, as its oldest keys have left
-    /// [twins](crate::guide::design#growth) that outlive them. The floor is then a quarter to a half
-    /// of its largest size, until it has no key at all. This is the memory of one that started at
-    /// 1,000 keys, and was shrunk to its newest 1,000:
+    /// [twins](crate::guide::design#growth) that outlive them. The floor is then a quarter to a
+    /// half of its largest size, until it has no key at all. This is the memory of one that started
+    /// at 1,000 keys, and was shrunk to its newest 1,000:
     ///
     /// | grown to | at a rate of 1% | 0.1% | 0.0001% |
     /// |---|---|---|---|

@@ -23,7 +23,8 @@ pub struct Stats {
     /// [memory budget](crate::Builder::memory_budget).
     pub max_capacity: usize,
     /// All the filter's memory, with the stash, and both tables during a resize. What only an idle
-    /// [`Pinned`](crate::Pinned) view or an open [`Snapshot`](crate::Snapshot) keeps is not counted.
+    /// [`Pinned`](crate::Pinned) view or an open [`Snapshot`](crate::Snapshot) keeps is not
+    /// counted.
     pub memory_bytes: usize,
     /// How many keys have copies in the stash, which takes repeats, and keys that find no slot.
     pub stashed_keys: usize,
@@ -44,7 +45,8 @@ pub struct Stats {
 }
 
 impl CuckooFilter {
-    /// The filter's figures. It takes no lock and reads no bucket, so it suits every metrics scrape.
+    /// The filter's figures. It takes no lock and reads no bucket, so it suits every metrics
+    /// scrape.
     ///
     /// ```
     /// let filter = cuculus::CuckooFilter::new(10_000, 0.01)?;

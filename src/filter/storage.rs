@@ -10,12 +10,12 @@ use crate::format::{self, Loader, Snapshot};
 use crate::key::KeyHasher;
 
 impl CuckooFilter {
-    /// The filter as it is now, as the bytes that [`write_to`](Self::write_to) would give, to be read
-    /// at any pace. Any number can be open, and no call waits for their readers.
+    /// The filter as it is now, as the bytes that [`write_to`](Self::write_to) would give, to be
+    /// read at any pace. Any number can be open, and no call waits for their readers.
     ///
     /// Each write that is in flight is in it or not. If there is none, it is exactly the filter's
-    /// state, so it can be paired with a position in a log. Taking one is quick, apart from finishing
-    /// any resize and waiting for a `clear` or a merge into this filter.
+    /// state, so it can be paired with a position in a log. Taking one is quick, apart from
+    /// finishing any resize and waiting for a `clear` or a merge into this filter.
     ///
     /// ```
     /// use cuculus::CuckooFilter;
@@ -63,7 +63,8 @@ impl CuckooFilter {
     ///
     /// # Errors
     ///
-    /// Those of `writer` and of the [`Snapshot`]. If it fails or panics, the filter goes on working.
+    /// Those of `writer` and of the [`Snapshot`]. If it fails or panics, the filter goes on
+    /// working.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
         self.snapshot().write_to(&mut writer)
     }
@@ -82,10 +83,10 @@ impl CuckooFilter {
     /// Writes the filter to a file, as [`write_to`](Self::write_to) does, atomically and durably: a
     /// crash or a full disk at any moment leaves either the old file or the new one.
     ///
-    /// It follows symbolic links, and keeps the old file's permissions. Saves to one path take turns,
-    /// also between processes, and each takes its snapshot in its turn, so an older state never
-    /// replaces a newer one. A crash can leave one hidden draft beside the file, which the next save
-    /// to that path removes.
+    /// It follows symbolic links, and keeps the old file's permissions. Saves to one path take
+    /// turns, also between processes, and each takes its snapshot in its turn, so an older state
+    /// never replaces a newer one. A crash can leave one hidden draft beside the file, which the
+    /// next save to that path removes.
     ///
     /// ```
     /// # let folder = tempfile::tempdir()?;
@@ -101,7 +102,8 @@ impl CuckooFilter {
     ///
     /// # Errors
     ///
-    /// If the file cannot be written or locked, or `path` is not a regular file. Nothing is left behind.
+    /// If the file cannot be written or locked, or `path` is not a regular file. Nothing is left
+    /// behind.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         format::save(path.as_ref(), || self.snapshot())
     }

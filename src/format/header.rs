@@ -31,14 +31,15 @@ pub(super) struct Header {
     pub(super) settings: Settings,
     /// The buckets in each half of the table.
     pub(super) half: u64,
-    /// The copies in the table. Writes in flight may be missing from it, so a loader counts for itself.
+    /// The copies in the table. Writes in flight may be missing from it, so a loader counts for
+    /// itself.
     pub(super) len: u64,
     pub(super) twins: u64,
 }
 
 impl Header {
-    /// Appends the header, and returns the running checksum. The sections carry it on, so they fit no
-    /// other header.
+    /// Appends the header, and returns the running checksum. The sections carry it on, so they fit
+    /// no other header.
     pub(super) fn write(&self, out: &mut Vec<u8>) -> Hasher {
         let Settings {
             scheme,

@@ -16,10 +16,10 @@ use crate::window::SavedWindow;
 /// [`CuckooFilter::snapshot`](crate::CuckooFilter::snapshot) or
 /// [`WindowFilter::snapshot`](crate::WindowFilter::snapshot).
 ///
-/// Read it at any pace, on any thread: no call on the filter waits for its reader. Until it has been
-/// read to the end or dropped, writers keep the old contents of what they change, at up to 20 bytes
-/// for each bucket, and a copy of each part of the stash that they change. After a resize it also
-/// keeps the old table.
+/// Read it at any pace, on any thread: no call on the filter waits for its reader. Until it has
+/// been read to the end or dropped, writers keep the old contents of what they change, at up to 20
+/// bytes for each bucket, and a copy of each part of the stash that they change. After a resize it
+/// also keeps the old table.
 ///
 /// If the system refuses that memory, the write goes ahead, and reading the snapshot fails with
 /// [`OutOfMemory`](io::ErrorKind::OutOfMemory).

@@ -112,8 +112,8 @@ impl Growable<Tailed> {
         }
     }
 
-    /// A little fewer than a union will add. Entries come in the order of their hashes, so the first
-    /// are a fair sample.
+    /// A little fewer than a union will add. Entries come in the order of their hashes, so the
+    /// first are a fair sample.
     fn estimate_new_keys(&self, source: &MergeSource<Tailed>) -> u64 {
         let target = self.settle();
         let sample = rescale(&source.table, &target).take(SAMPLE);

@@ -144,7 +144,6 @@ impl<C: Doubles> Growable<C> {
 
 impl<C: Doubles> TableOwner for Growable<C> {
     type Codec = C;
-
     type View<'o> = TablesView<'o, C>;
     type Handle<'o> = Arc<Table<C>>;
 

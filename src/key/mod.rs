@@ -16,12 +16,13 @@ pub(crate) use self::hasher::{KeyHash, KeyHasher};
 /// or on another platform. [`Hash`](std::hash::Hash) promises neither.
 ///
 /// - Integers are equal by value, whatever their type: `7u8`, `7i32` and `7usize` are one key.
-///   `bool`, `char` and `NonZero` count as integers. If you have a hash already, pass it as a `u64`.
+///   `bool`, `char` and `NonZero` count as integers. If you have a hash already, pass it as a
+///   `u64`.
 /// - `str`, `String`, `[u8]`, `[u8; N]` and `Vec<u8>` are equal by their bytes. An IP address is
 ///   its octets, and a socket address is its IP address and then its port.
 /// - With the features `uuid` and `bytes`, so are a `Uuid` and `Bytes`.
-/// - An `OsStr` is its bytes, and a `Path` is its components joined by `/`. Both are stable wherever
-///   they are valid Unicode.
+/// - An `OsStr` is its bytes, and a `Path` is its components joined by `/`. Both are stable
+///   wherever they are valid Unicode.
 /// - `None` is 0, and `Some` is 1 and then its value. A `Duration` is its seconds and nanoseconds.
 /// - References and smart pointers are what they point to.
 /// - A tuple is its fields in order, kept apart: `("ab", "c")` differs from `("a", "bc")`.

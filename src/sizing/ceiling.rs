@@ -2,7 +2,6 @@
 
 use super::request::{Request, largest_half};
 use crate::error::BuildError;
-
 use crate::sizing::{MAX_HALF, RATE_MARGIN, Settings, round_down, round_up};
 
 /// More keys than one machine's memory holds.
@@ -13,7 +12,8 @@ fn keeps_rate(ladder: &Settings) -> bool {
 }
 
 impl Request {
-    /// If the rate does not hold, the error has the ceiling that was wanted, not one that would work.
+    /// If the rate does not hold, the error has the ceiling that was wanted, not one that would
+    /// work.
     pub(super) fn size_growable(&self, settings: Settings) -> Result<Settings, BuildError> {
         let wanted = self.ladder(settings, self.max_capacity)?;
         if keeps_rate(&wanted) {
@@ -72,7 +72,8 @@ impl Request {
             };
             Ok(down_from(round_down(largest_half(affordable))))
         } else {
-            // No table holds more keys than it has slots, so the search can skip the sizes with too few.
+            // No table holds more keys than it has slots, so the search can skip the sizes with too
+            // few.
             let doublings = (DEFAULT_CEILING / settings.slots(least))
                 .checked_ilog2()
                 .map_or(0, |below| below + 1);

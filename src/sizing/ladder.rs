@@ -60,7 +60,8 @@ impl Settings {
         let without_merges =
             self.projected_rate(Counts::default(), smallest, ceiling) * (1.0 + 1e-12);
         if ceiling == self.max_half && rate <= without_merges {
-            // A shrink can bring a few more twins than this allows for. The stash makes up for them.
+            // A shrink can bring a few more twins than this allows for. The stash makes up for
+            // them.
             return usual;
         }
         // Merges have brought in short tails. At worst, all of the rate comes from spent entries.
@@ -79,7 +80,8 @@ impl Settings {
         if doublings <= tail_bits || !self.grows() {
             return capacity;
         }
-        // Spent entries: 2^-tail of the table from the first size, and half that from each later one.
+        // Spent entries: 2^-tail of the table from the first size, and half that from each later
+        // one.
         let spent = (u64::from(doublings - tail_bits + 2) * capacity) >> (tail_bits + 1);
         capacity - spent
     }

@@ -26,8 +26,8 @@ pub(crate) const MAX_HALF: u64 = 1 << 39;
 /// measurement that expects 800 false positives, so that such a one stays under the promise too.
 pub(crate) const RATE_MARGIN: f64 = 0.93;
 
-/// The chance allowed, in one table filled to capacity, that some pair of buckets gets more keys than
-/// it has slots. Such a key is stashed, which slows some look-ups; or it fails a merge.
+/// The chance allowed, in one table filled to capacity, that some pair of buckets gets more keys
+/// than it has slots. Such a key is stashed, which slows some look-ups; or it fails a merge.
 const CLASS_OVERFLOW_RISK: f64 = 2e-7;
 
 /// The same chance for each insert into a window filter, which has no stash, and turns its keys
@@ -115,8 +115,8 @@ impl Settings {
         } else {
             self.fixed_rate(half, capacity)
         };
-        // As a table fills, half that share of its keys find a match. Allow a fifth more than that, and
-        // five standard deviations.
+        // As a table fills, half that share of its keys find a match. Allow a fifth more than that,
+        // and five standard deviations.
         let by_chance = capacity as f64 * rate / 2.0;
         Geometry {
             half,
@@ -128,8 +128,8 @@ impl Settings {
         }
     }
 
-    /// The fewest matches that none of `keys` distinct keys is likely to find. No more than fill one
-    /// bucket, so that a hot key cannot jam its two.
+    /// The fewest matches that none of `keys` distinct keys is likely to find. No more than fill
+    /// one bucket, so that a hot key cannot jam its two.
     fn unlikely_matches(&self, keys: u64, rate: f64) -> u32 {
         let mut keys_with_as_many = keys as f64;
         let is_unlikely = |&matches: &u32| {

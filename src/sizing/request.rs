@@ -184,7 +184,8 @@ impl Request {
         };
         best.map_or_else(
             || {
-                // The longest fingerprints come nearest to any rate, so theirs is the error to report.
+                // The longest fingerprints come nearest to any rate, so theirs is the error to
+                // report.
                 let longest = Scheme::widest(families[0], self.is_window())
                     .last()
                     .expect("every family has a layout");
@@ -195,7 +196,8 @@ impl Request {
         )
     }
 
-    /// Says what would work, where that takes too long to find for every layout that is passed over.
+    /// Says what would work, where that takes too long to find for every layout that is passed
+    /// over.
     fn explain(&self, scheme: Scheme, error: BuildError) -> BuildError {
         match (error, self.unsized_settings(scheme)) {
             (BuildError::RateLimitsGrowth { max_capacity, .. }, Ok(settings)) => self

@@ -1,9 +1,9 @@
 //! The copies that the table does not hold: an exact map from a key's hash to a number of copies.
 //!
-//! All copies of a key share two buckets, so a table alone cannot promise room for keys that repeat.
-//! The stash is a third place for a copy, and comes before the buckets in the order of invariant 3.
-//! It belongs to the filter, so no resize touches it. It is sharded by tag; writers lock a shard,
-//! and readers take no lock.
+//! All copies of a key share two buckets, so a table alone cannot promise room for keys that
+//! repeat. The stash is a third place for a copy, and comes before the buckets in the order of
+//! invariant 3. It belongs to the filter, so no resize touches it. It is sharded by tag; writers
+//! lock a shard, and readers take no lock.
 
 mod budget;
 mod map;
@@ -41,8 +41,8 @@ pub(crate) enum StashFull {
 pub(crate) struct ShardsInUse(u64);
 
 impl ShardsInUse {
-    /// If this is `false`, a call on a key with this tag can go straight to the table. It costs a filter
-    /// with an empty stash one test.
+    /// If this is `false`, a call on a key with this tag can go straight to the table. It costs a
+    /// filter with an empty stash one test.
     #[inline(always)]
     pub(crate) fn may_hold(self, tag: Tag) -> bool {
         #[cold]
@@ -62,7 +62,8 @@ impl ShardsInUse {
 }
 
 pub(crate) struct Stash {
-    /// Bit `tag % 64` is set before a copy goes into that tag's shard, and until the shard is empty.
+    /// Bit `tag % 64` is set before a copy goes into that tag's shard, and until the shard is
+    /// empty.
     in_use: AtomicU64,
     /// Allocated at first use.
     shards: OnceLock<Box<Shards>>,
@@ -88,8 +89,8 @@ impl Stash {
 
     #[inline(always)]
     pub(crate) fn in_use(&self) -> ShardsInUse {
-        // Acquire pairs with the clearing of a bit, which follows the remove that emptied the shard:
-        // the buckets then show the copy that stays.
+        // Acquire pairs with the clearing of a bit, which follows the remove that emptied the
+        // shard: the buckets then show the copy that stays.
         ShardsInUse(self.in_use.load(Ordering::Acquire))
     }
 

@@ -72,7 +72,8 @@ impl Shards {
         tag.0 as usize & (self.shards.len() - 1)
     }
 
-    /// The bits of [`Stash::in_use`] for a shard's tags. Of 4 shards, the second has `...0010_0010`.
+    /// The bits of [`Stash::in_use`] for a shard's tags. Of 4 shards, the second has
+    /// `...0010_0010`.
     fn bits_of(&self, index: usize) -> u64 {
         let every_nth = u64::MAX / (u64::MAX >> (u64::BITS as usize - self.shards.len()));
         every_nth << index

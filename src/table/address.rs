@@ -87,7 +87,8 @@ impl Locate for StoredEntry {
 pub(super) struct Addressing {
     half: u64,
     /// A mask of the low index bits that come from doublings. Any factor 2 of `half` counts as one:
-    /// with `half` 24, which is 3 doubled three times, it is `0b111`. Zero if entries have no tails.
+    /// with `half` 24, which is 3 doubled three times, it is `0b111`. Zero if entries have no
+    /// tails.
     grown_bits: u64,
 }
 

@@ -64,8 +64,9 @@ impl Counters {
         }
     }
 
-    /// The square root keeps a small filter small: a million keys get 32 shards, and only a tiny one
-    /// has no second. A table that `grows` keeps those of its smaller sizes too, so it gets half as many.
+    /// The square root keeps a small filter small: a million keys get 32 shards, and only a tiny
+    /// one has no second. A table that `grows` keeps those of its smaller sizes too, so it gets
+    /// half as many.
     pub(crate) fn shards_for(buckets: u64, grows: bool) -> u64 {
         let fewest = if buckets < 128 { 1 } else { 2 };
         let shards = 1

@@ -104,7 +104,8 @@ impl<C: Codec> Table<C> {
 
     /// Works [`Counts::duplicates`] out from the buckets of a table that nobody writes to.
     pub(crate) fn count_duplicates(&self) -> u64 {
-        // Each of `n` entries that match is `(n - 1) / n` of a duplicate. Up to 16, `n` divides this.
+        // Each of `n` entries that match is `(n - 1) / n` of a duplicate. Up to 16, `n` divides
+        // this.
         const WHOLE: u64 = 720_720;
         let shares = self.entries().map(|stored| {
             let words: Pair<u64> = stored.place(self).buckets.map(read);

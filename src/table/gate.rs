@@ -8,7 +8,6 @@ use crate::sync::{AtomicBool, Mutex, MutexGuard, Ordering};
 pub(super) struct Gate {
     /// Whoever freezes the table holds this until the thaw, or until a newer table is published.
     mutex: Mutex<()>,
-
     frozen: AtomicBool,
 }
 
@@ -16,7 +15,6 @@ impl Gate {
     pub(super) fn new() -> Self {
         Self {
             mutex: Mutex::new(()),
-
             frozen: AtomicBool::new(false),
         }
     }
@@ -36,7 +34,8 @@ impl Gate {
         self.frozen.store(false, Ordering::Release);
     }
 
-    /// A mover asks under its kick lock, so it sees the mark of any freezer that had the lock first.
+    /// A mover asks under its kick lock, so it sees the mark of any freezer that had the lock
+    /// first.
     #[inline]
     pub(super) fn is_frozen(&self) -> bool {
         // Acquire pairs with `thaw`: what the freezer did comes before the moves that follow it.

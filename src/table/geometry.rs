@@ -22,8 +22,8 @@ impl Geometry {
         2 * self.half
     }
 
-    /// How much of the capacity `counts` take. The load limit has room for as many duplicates as chance
-    /// gives, so those take none.
+    /// How much of the capacity `counts` take. The load limit has room for as many duplicates as
+    /// chance gives, so those take none.
     pub(crate) fn occupancy(&self, counts: Counts) -> u64 {
         counts
             .entries

@@ -16,7 +16,8 @@
 //! 1. An entry is in exactly one bucket, or else in flight. Its mover has then locked its kick
 //!    word, named its class there, and left a placeholder for it.
 //! 2. Every unlock of a kick word changes it.
-//! 3. Everybody reads in the order stash, left bucket, right bucket, and a remove takes in that order.
+//! 3. Everybody reads in the order stash, left bucket, right bucket, and a remove takes in that
+//!    order.
 //! 4. Every write to a live bucket is a Release read-modify-write, and every read is Acquire.
 //! 5. In a frozen table no entry is in flight.
 //! 6. The holder of a kick or claim lock waits for nothing but the lock of a stash shard or an undo

@@ -14,7 +14,6 @@ const PAGE_BUCKETS: usize = 512;
 pub(crate) struct Table<C> {
     codec: C,
     geometry: Geometry,
-
     /// The left half, then the right half.
     buckets: Words,
     stripes: Stripes,
@@ -51,7 +50,6 @@ impl<C: Codec> Table<C> {
         Ok(Self {
             codec,
             geometry,
-
             buckets: Words::zeroed(geometry.buckets())?,
             stripes: Stripes::new(geometry.buckets())?,
             counters,
@@ -117,7 +115,8 @@ impl<C: Codec> Table<C> {
         exchange(bucket, seen, new)
     }
 
-    /// Applies `change` to a bucket, and returns the word that it changed, unless it does not apply.
+    /// Applies `change` to a bucket, and returns the word that it changed, unless it does not
+    /// apply.
     #[inline(always)]
     pub(crate) fn update(
         &self,

@@ -93,7 +93,8 @@ pub(crate) struct StripeGuard<'t> {
 impl Drop for StripeGuard<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        // Release pairs with `lock` and `read_before`: they see the buckets as this holder left them.
+        // Release pairs with `lock` and `read_before`: they see the buckets as this holder left
+        // them.
         self.word.store(self.unlocked, Ordering::Release);
     }
 }

@@ -8,7 +8,8 @@ use std::thread;
 use crate::sync::{OWNED_INDEXES, assign_thread_index, thread_index};
 use crate::table::{Amount, Counters};
 
-/// Indexes belong to the process, so a test that takes them all must not run beside another of these.
+/// Indexes belong to the process, so a test that takes them all must not run beside another of
+/// these.
 static ALONE: Mutex<()> = Mutex::new(());
 
 /// Runs `work` on new threads, none of which exits before all have done it.

@@ -11,8 +11,8 @@ use crate::sizing::Lingering;
 pub enum Window {
     /// So long by the system's monotonic clock: from 10 ms to 100 years.
     Time(Duration),
-    /// So long by a clock that only [`advance_to`](crate::WindowFilter::advance_to) moves: up to 100
-    /// years.
+    /// So long by a clock that only [`advance_to`](crate::WindowFilter::advance_to) moves: up to
+    /// 100 years.
     ManualTime(Duration),
     /// Until so many more keys have been added or renewed.
     Keys(usize),

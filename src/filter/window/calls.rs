@@ -39,8 +39,8 @@ impl WindowFilter {
         self.call(Add::<true>(&self.generations), key).map(drop)
     }
 
-    /// Adds the key unless it may be present. Returns `true` if this call added it. A repeat does not
-    /// extend the key's time.
+    /// Adds the key unless it may be present. Returns `true` if this call added it. A repeat does
+    /// not extend the key's time.
     ///
     /// Within a window, at most one call gets `true` for a key. A new key gets `false` as often as
     /// [`contains`](Self::contains) gives a false positive.

@@ -60,8 +60,8 @@ macro_rules! with_owner {
 use with_owner;
 
 impl WindowFilter {
-    /// A filter of fixed size for `capacity` keys a window, at a steady pace: any span of 7/6 windows
-    /// may bring 7/6 of it. The false-positive rate is then at most `rate`.
+    /// A filter of fixed size for `capacity` keys a window, at a steady pace: any span of 7/6
+    /// windows may bring 7/6 of it. The false-positive rate is then at most `rate`.
     ///
     /// A burst past that gets [`Full`](crate::InsertError::Full), until keys expire.
     ///
@@ -167,14 +167,15 @@ impl WindowFilter {
         )?)
     }
 
-    /// Sets the clock of a [`Window::ManualTime`] filter, which starts at zero, never goes back, and
-    /// stops at 400 years. It takes no lock and does no cleaning up. Any other filter ignores it.
+    /// Sets the clock of a [`Window::ManualTime`] filter, which starts at zero, never goes back,
+    /// and stops at 400 years. It takes no lock and does no cleaning up. Any other filter ignores
+    /// it.
     pub fn advance_to(&self, time: Duration) {
         self.generations.clock().advance_to(ticks(time));
     }
 
-    /// The clock's reading: the latest manual time, or about how long ago the filter was built. It is
-    /// zero for [`Window::Keys`].
+    /// The clock's reading: the latest manual time, or about how long ago the filter was built. It
+    /// is zero for [`Window::Keys`].
     #[must_use]
     pub fn time(&self) -> Duration {
         match self.window() {

@@ -10,9 +10,9 @@ use crate::format::{self, Loader, Snapshot};
 use crate::key::KeyHasher;
 use crate::window::Clock;
 
-/// A saved filter keeps a manual time or a count of keys. Under the system's clock, the time that it
-/// spends saved counts, as the wall clock tells it. Whatever that clock has done, no key of a loaded
-/// filter has more time left than it had when it was saved.
+/// A saved filter keeps a manual time or a count of keys. Under the system's clock, the time that
+/// it spends saved counts, as the wall clock tells it. Whatever that clock has done, no key of a
+/// loaded filter has more time left than it had when it was saved.
 impl WindowFilter {
     /// As [`CuckooFilter::snapshot`](crate::CuckooFilter::snapshot).
     pub fn snapshot(&self) -> Snapshot<'_> {

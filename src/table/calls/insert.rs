@@ -114,7 +114,8 @@ impl Call for InsertIfAbsent {
             drop(claim);
             let outcome = match find_room(owner, view, place, true)? {
                 Ok(Overflow) => {
-                    // A write to the stash does not fail on `MOVED`, so the table must stay current.
+                    // A write to the stash does not fail on `MOVED`, so the table must stay
+                    // current.
                     let _gate = table.exclusive().ok_or(RetryReason::Raced)?;
                     let Some(_claim) = claim_if_absent(owner, table, hash, place)? else {
                         return Ok(Ok(false));

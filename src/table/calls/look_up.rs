@@ -94,7 +94,8 @@ impl Call for Contains {
     #[cold]
     #[inline(never)]
     fn slow_path<O: TableOwner>(self, owner: &O, hash: KeyHash) -> bool {
-        // The buckets again, even after a miss: a copy may have gone there since, and left the stash.
+        // The buckets again, even after a miss: a copy may have gone there since, and left the
+        // stash.
         owner.stash().copies(hash) > 0 || is_in_table(owner, hash)
     }
 }

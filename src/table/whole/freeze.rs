@@ -1,7 +1,6 @@
 //! Stopping all moves, for work that reads or replaces the whole table.
 
 use crate::bucket::Codec;
-
 use crate::sync::MutexGuard;
 use crate::table::Table;
 
@@ -33,8 +32,8 @@ impl<'t, C: Codec> Exclusive<'t, C> {
         Frozen { table: self.table }
     }
 
-    /// Returns once every claim and move that was under way has ended. Later ones see what the caller
-    /// has written so far.
+    /// Returns once every claim and move that was under way has ended. Later ones see what the
+    /// caller has written so far.
     pub(crate) fn wait_for_stripes(&self) {
         self.table.stripes().wait_for_claims();
         self.table.stripes().wait_for_movers();

@@ -149,7 +149,8 @@ impl Call<StoredEntry> for InsertEntry<'_> {
 }
 
 impl<C: Codec> Exclusive<'_, C> {
-    /// Adds the keys of `source`, whose entries are `entries` in this table, if `accept` then agrees.
+    /// Adds the keys of `source`, whose entries are `entries` in this table, if `accept` then
+    /// agrees.
     pub(crate) fn insert_all_or_roll_back(
         &self,
         owner: &impl TableOwner<Codec = C>,
@@ -171,8 +172,8 @@ impl<C: Codec> Exclusive<'_, C> {
         .and_then(|()| accept().then_some(()).ok_or(MergeFailure::Unacceptable))
         .and_then(|()| stash_all_or_roll_back(owner, merge, &source.stashed));
         if outcome.is_err() {
-            // The gate has kept out `clear` and growth, so each entry is still there, or else a racing
-            // remove took it and left a shorter match in its stead.
+            // The gate has kept out `clear` and growth, so each entry is still there, or else a
+            // racing remove took it and left a shorter match in its stead.
             for (stored, _) in entries.zip(added.iter()).filter(|&(_, added)| added) {
                 remove_entry(owner, stored);
             }
