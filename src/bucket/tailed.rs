@@ -186,8 +186,7 @@ impl Codec for Tailed {
         Entry(Tag::PLACEHOLDER.0 << self.tag_shift)
     }
 
-    /// The value of the sentinel bit, which is the lowest: 1 for `tag 101 1`, and 4 for `tag 1
-    /// 100`.
+    /// The value of the sentinel, the lowest set bit: 1 for `tag 101 1`, and 4 for `tag 1 100`.
     #[inline(always)]
     fn weight(&self, entry: Entry) -> u64 {
         entry.0 & entry.0.wrapping_neg()
