@@ -18,7 +18,7 @@
 //! 2. Every unlock of a kick word changes it.
 //! 3. Everybody reads in the order stash, left bucket, right bucket, and a remove takes in that
 //!    order.
-//! 4. Every write to a live bucket is a Release read-modify-write, and every read is Acquire.
+//! 4. Every write to a live bucket is a read-modify-write that releases, and every read acquires.
 //! 5. In a frozen table no entry is in flight.
 //! 6. The holder of a kick or claim lock waits for nothing but the lock of a stash shard or an undo
 //!    log's block, whose holders wait for none of the table's locks.
