@@ -73,6 +73,7 @@ mod filter;
 mod format;
 mod growth;
 pub mod guide;
+mod hint;
 mod key;
 mod masked;
 mod memory;

@@ -11,6 +11,8 @@ mod filter;
 mod format;
 #[path = "../../src/growth/mod.rs"]
 mod growth;
+#[path = "../../src/hint.rs"]
+mod hint;
 #[path = "../../src/key/mod.rs"]
 mod key;
 #[path = "../../src/masked.rs"]

@@ -21,6 +21,7 @@ pub(crate) use self::plain::Plain;
 pub(crate) use self::stamped::{Stamp, StampSet, Stamped};
 pub(crate) use self::tailed::{Doubles, MOVED, Tail, Tailed};
 
+use crate::hint::cold_path;
 use crate::key::{KeyHash, draw};
 
 /// The part of a key's hash that ties its two buckets together, and chooses its stripe.
@@ -192,15 +193,18 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
         self.lanes().nonzero(self.fill(word))
     }
 
-    /// The side with fewer entries, unless both are full. The left wins a tie, which evens the load
-    /// better than a coin would.
+    /// A side with room, unless both are full: as a rule the one with fewer entries, and in a tie the
+    /// left, which evens the load better than a coin would.
     #[inline(always)]
     fn emptier(&self, words: Pair<u64>) -> Option<Side> {
         let (lanes, fill) = (self.lanes(), words.map(|word| self.fill(word)));
-        // As a number, a bucket with fewer entries is below a 1 in each lane that the left one
-        // uses.
-        let side = Side::right_if(fill.right < lanes.ones_in(lanes.nonzero(fill.left)));
-        lanes.last_is_zero(fill.get(side)).then_some(side)
+        // As a number, a bucket with fewer entries is nearly always under a sixteenth of the other.
+        let side = Side::right_if(fill.right < fill.left >> 4);
+        if lanes.last_is_zero(fill.get(side)) {
+            return Some(side);
+        }
+        cold_path();
+        lanes.last_is_zero(fill.right).then_some(Side::Right)
     }
 
     #[inline(always)]

@@ -17,7 +17,8 @@ const CACHED_BUCKETS: usize = 1 << 20;
 const SEGMENT: usize = 4096;
 
 /// Makes the call for each of `items` in order, and hands `emit` each index and output.
-#[inline(always)]
+// Apart from its caller, which has a loop for each kind of filter, it keeps more in registers.
+#[inline(never)]
 pub(crate) fn run_batch<Op: Call<L>, T, L: Locate>(
     call: Op,
     owner: &impl TableOwner,

@@ -79,6 +79,20 @@ fn length_and_room_follow_the_entries() {
 }
 
 #[test]
+fn an_insert_finds_any_room_and_nearly_always_the_emptier_bucket() {
+    fn check<C: Modelled>(codec: C, keys: &[Item], rng: &mut Rng) {
+        let buckets = two_buckets(codec, keys, rng);
+        let side = codec.emptier(words_of(&buckets));
+        let free = buckets.map(|bucket| bucket.free_slots());
+        assert_eq!(side.is_some(), free.left + free.right > 0);
+        if let Some(side) = side {
+            assert!(free.get(side) > 0 && free.get(side) + 1 >= free.get(side.other()));
+        }
+    }
+    in_every_layout!(check);
+}
+
+#[test]
 fn each_spent_bit_doubles_the_weight_of_an_entry() {
     fn check<C: Modelled>(codec: C, keys: &[Item], rng: &mut Rng) {
         let Bucket { word, items, .. } = Bucket::random(codec, keys, rng);
