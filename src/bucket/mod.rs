@@ -199,7 +199,8 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
     fn emptier(&self, words: Pair<u64>) -> Option<Side> {
         let (lanes, fill) = (self.lanes(), words.map(|word| self.fill(word)));
         // As a number, a bucket with fewer entries is nearly always under a sixteenth of the other.
-        let side = Side::right_if(fill.right < fill.left >> 4);
+        // Rounding up keeps an empty bucket under it; a sum that wraps only picks the left.
+        let side = Side::right_if(fill.right < fill.left.wrapping_add(15) >> 4);
         if lanes.last_is_zero(fill.get(side)) {
             return Some(side);
         }

@@ -246,7 +246,7 @@ fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
     }
     assert_eq!(
         checksum.finalize(),
-        3_436_062_379,
+        1_398_875_376,
         "if you changed the sizing, the kick search or the stash's policy, put the left figure in \
          place of the right one here, and confirm it on other platforms with .ci/targets"
     );

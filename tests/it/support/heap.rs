@@ -36,7 +36,13 @@ impl Heap {
     #[track_caller]
     pub fn assert_is_about(&self, bytes: usize) {
         let gap = self.bytes.abs_diff(bytes as isize);
-        assert!(gap <= BOOKKEEPING, "{} bytes, not {bytes}", self.bytes);
+        // The account is the same on every platform, and a stash's 64 maps have narrower pointers.
+        let narrow_pointers = if usize::BITS < 64 { 64 * 24 } else { 0 };
+        assert!(
+            gap <= BOOKKEEPING + narrow_pointers,
+            "{} bytes, not {bytes}",
+            self.bytes
+        );
     }
 }
 
