@@ -73,7 +73,6 @@ mod filter;
 mod format;
 mod growth;
 pub mod guide;
-mod hint;
 mod key;
 mod masked;
 mod memory;

@@ -11,8 +11,6 @@ mod filter;
 mod format;
 #[path = "../../src/growth/mod.rs"]
 mod growth;
-#[path = "../../src/hint.rs"]
-mod hint;
 #[path = "../../src/key/mod.rs"]
 mod key;
 #[path = "../../src/masked.rs"]

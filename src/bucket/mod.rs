@@ -21,7 +21,6 @@ pub(crate) use self::plain::Plain;
 pub(crate) use self::stamped::{Stamp, StampSet, Stamped};
 pub(crate) use self::tailed::{Doubles, MOVED, Tail, Tailed};
 
-use crate::hint::cold_path;
 use crate::key::{KeyHash, draw};
 
 /// The part of a key's hash that ties its two buckets together, and chooses its stripe.
@@ -202,10 +201,10 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
         // Rounding up keeps an empty bucket under it; a sum that wraps only picks the left.
         let side = Side::right_if(fill.right < fill.left.wrapping_add(15) >> 4);
         if lanes.last_is_zero(fill.get(side)) {
-            return Some(side);
+            Some(side)
+        } else {
+            right_if_it_has_room(lanes, fill.right)
         }
-        cold_path();
-        lanes.last_is_zero(fill.right).then_some(Side::Right)
     }
 
     #[inline(always)]
@@ -267,6 +266,13 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
         let counts = words.map(|word| lanes.len(lanes.zero(self.mismatches(word, key))));
         counts.left + counts.right
     }
+}
+
+/// Out of line, or the compiler may turn the usual choice of side into a branch.
+#[cold]
+#[inline(never)]
+fn right_if_it_has_room(lanes: &Lanes, fill: u64) -> Option<Side> {
+    lanes.last_is_zero(fill).then_some(Side::Right)
 }
 
 /// The first lane of the left set, or else of the right one.

@@ -16,7 +16,6 @@ pub(crate) use self::snapshot::StashSnapshot;
 
 use self::shard::{Shards, map_bytes};
 use crate::bucket::Tag;
-use crate::hint::cold_path;
 use crate::key::KeyHash;
 use crate::sync::{AtomicU64, OnceLock, Ordering, SpinMutex};
 
@@ -46,8 +45,12 @@ impl ShardsInUse {
     /// filter with an empty stash one test.
     #[inline(always)]
     pub(crate) fn may_hold(self, tag: Tag) -> bool {
+        #[cold]
+        #[inline]
+        fn unlikely() {}
+
         self.0 != 0 && {
-            cold_path();
+            unlikely();
             self.has(tag)
         }
     }
