@@ -255,6 +255,12 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
         found.left.0 | found.right.0 != 0
     }
 
+    /// Always `true` if [`matches`](Self::matches) is, and seldom otherwise. It may be quicker.
+    #[inline(always)]
+    fn may_match(&self, words: Pair<u64>, key: Entry) -> bool {
+        self.matches(words, key)
+    }
+
     #[inline(always)]
     fn holds_exactly(&self, words: Pair<u64>, entry: Entry) -> bool {
         self.find(words.left, entry).0 | self.find(words.right, entry).0 != 0

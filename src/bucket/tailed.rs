@@ -158,6 +158,19 @@ impl Codec for Tailed {
         self.differences(word, key) & !self.unused(word)
     }
 
+    /// Compares only the tags.
+    #[inline(always)]
+    fn may_match(&self, words: Pair<u64>, key: Entry) -> bool {
+        let tags = !(self.tag_ones - self.lanes.repeat(1));
+        let left = self
+            .lanes
+            .first_zero(self.differences(words.left, key) & tags);
+        let right = self
+            .lanes
+            .first_zero(self.differences(words.right, key) & tags);
+        left.0 | right.0 != 0
+    }
+
     /// The longest match. A shorter one may be the only entry of another key, whereas a key that
     /// loses a longer one is still matched by the entry that `key` leaves behind.
     #[inline(always)]

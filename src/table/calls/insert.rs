@@ -36,7 +36,7 @@ impl Call for Insert {
             return None;
         }
         let words = place.buckets.map(read);
-        if table.codec().matches(words, place.entry) {
+        if table.codec().may_match(words, place.entry) {
             return None;
         }
         table.try_add(place, words).ok()?.then_some(Ok(()))

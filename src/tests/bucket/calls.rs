@@ -115,6 +115,7 @@ fn a_key_matches_just_the_entries_that_could_be_its_own() {
             let count = items.filter(|item| item.matches(key)).count();
             assert_eq!(codec.count_matches(words, codec.pack(key)) as usize, count);
             assert_eq!(codec.matches(words, codec.pack(key)), count > 0);
+            assert!(count == 0 || codec.may_match(words, codec.pack(key)));
         }
     }
     in_every_layout!(check);
