@@ -7,8 +7,8 @@ use crate::error::{BatchError, InsertError};
 use crate::key::Key;
 use crate::table::{Call, Contains, Insert, InsertIfAbsent, Remove, run_batch};
 
-/// A batch fetches the buckets of many keys at once, which in a table beyond the cache is several
-/// times faster than a loop. It is not atomic: each key is a call of its own.
+/// A batch fetches the buckets of many keys at once, which in a table beyond the cache is about
+/// twice as fast as a loop, or more. It is not atomic: each key is a call of its own.
 impl CuckooFilter {
     /// [`contains`](Self::contains) for each key.
     ///
