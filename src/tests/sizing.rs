@@ -227,3 +227,16 @@ fn no_guess_changes_what_first_true_finds_and_a_right_one_takes_two_tests() {
         }
     }
 }
+
+#[test]
+fn a_low_guess_costs_tests_by_its_distance_and_not_by_the_range() {
+    for boundary in (1..200).chain([1 << 40, u64::MAX]) {
+        let tests = std::cell::Cell::new(0);
+        let found = first_true_near(0, 0, 1 << 62, |number| {
+            tests.set(tests.get() + 1);
+            number >= boundary
+        });
+        assert_eq!(found, boundary.min(1 << 62));
+        assert!(tests.get() <= 2 * found.ilog2() + 4, "{boundary}");
+    }
+}
