@@ -6,7 +6,7 @@
 //! sequences, so 9 bits do the work of 14.
 
 use super::ranks::{self, Change, LISTED_HIGHS};
-use super::{Codec, Entry, Lane, LaneSet, Lanes, Tag};
+use super::{Codec, Entry, Lane, LaneSet, Lanes, Pair, Tag};
 use crate::masked::Masked;
 
 #[derive(Clone, Copy)]
@@ -94,15 +94,15 @@ impl Compact {
     /// What to XOR onto `word` to give it the rank that it has after a change.
     #[inline(always)]
     fn rerank(&self, word: u64, change: Change, high: u64) -> u64 {
-        let rank = match &self.ranking.reranker {
+        match &self.ranking.reranker {
             Reranker::Listed(lists) => {
                 (*lists[change as usize].get(word << LISTED_HIGHS.ilog2() | high)).into()
             }
             Reranker::Computed(rank_of) => {
                 rank_of(ranks::changed(&self.lanes, self.highs(word), change, high))
+                    ^ self.rank(word)
             }
-        };
-        rank ^ self.rank(word)
+        }
     }
 }
 
@@ -149,6 +149,14 @@ impl Codec for Compact {
     fn differences(&self, word: u64, entry: Entry) -> u64 {
         let lows = word ^ self.lanes.repeat(self.lanes.truncate(entry.0));
         lows | (self.highs(word) ^ self.lanes.repeat(self.high(entry)))
+    }
+
+    /// The lows alone rule out most keys, with no decoding.
+    #[inline(always)]
+    fn may_match(&self, words: Pair<u64>, key: Entry) -> bool {
+        let lows = self.lanes.repeat(self.lanes.truncate(key.0));
+        let found = words.map(|word| self.lanes.first_zero(word ^ lows));
+        found.left.0 | found.right.0 != 0
     }
 
     #[inline(always)]

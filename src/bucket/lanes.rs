@@ -94,7 +94,7 @@ impl Lanes {
 
     /// The value of each lane, from lane 0 up.
     #[inline(always)]
-    pub(super) fn values(self, word: u64) -> impl Iterator<Item = u64> {
+    pub(crate) fn values(self, word: u64) -> impl Iterator<Item = u64> {
         let mut rest = word >> self.start;
         (0..self.count).map(move |_| {
             let later = rest >> self.width;
@@ -184,14 +184,18 @@ impl Lanes {
     /// Drops the first lane of `set`, and moves the later lanes down.
     #[inline(always)]
     pub(super) const fn delete(&self, word: u64, set: LaneSet) -> u64 {
-        let through = set.through_first();
-        (word & (through >> self.width)) | ((word & !through) >> self.width)
+        let (before, lowered) = (set.through_first() >> self.width, word >> self.width);
+        // `word` within `before`, and `lowered` above it.
+        lowered ^ ((word ^ lowered) & before)
     }
 
     /// Puts `value` in the first lane of `set`, and moves that lane and the later ones up.
     #[inline(always)]
     pub(super) const fn insert(&self, word: u64, set: LaneSet, value: u64) -> u64 {
-        let before = set.through_first() >> self.width;
-        (word & before) | (value * (before + 1)) | ((word & !before) << self.width)
+        let one = (set.0 & set.0.wrapping_neg()) >> (self.width - 1);
+        // Adding `2^width - 1` more of the later lanes shifts them, in fewer instructions.
+        let later = word & one.wrapping_neg();
+        word.wrapping_add(later.wrapping_mul(self.value_mask))
+            .wrapping_add(value * one)
     }
 }

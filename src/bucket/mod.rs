@@ -112,10 +112,12 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn only_match(&self, words: Pair<u64>, key: Entry) -> Option<Slot> {
         let found = words.map(|word| self.lanes().first_zero(self.mismatches(word, key)));
-        // One bit for each match: the shift keeps those of the two buckets apart. Clearing the
-        // lowest bit then leaves nothing, unless there are two.
+        // One bit for each match: the shift keeps those of the two buckets apart.
         let marks = found.left.0 | found.right.0 >> 1;
-        first_slot(found).filter(|_| marks & marks.wrapping_sub(1) == 0)
+        marks.is_power_of_two().then_some(Slot {
+            side: Side::right_if(found.left.is_empty()),
+            lanes: LaneSet(found.left.0 | found.right.0),
+        })
     }
 
     /// The entry of a new key. `spare` has the unused bits of its hash, highest first.
@@ -192,21 +194,6 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
         self.lanes().nonzero(self.fill(word))
     }
 
-    /// A side with room, unless both are full: as a rule the one with fewer entries, and in a tie the
-    /// left, which evens the load better than a coin would.
-    #[inline(always)]
-    fn emptier(&self, words: Pair<u64>) -> Option<Side> {
-        let (lanes, fill) = (self.lanes(), words.map(|word| self.fill(word)));
-        // As a number, a bucket with fewer entries is nearly always under a sixteenth of the other.
-        // Rounding up keeps an empty bucket under it; a sum that wraps only picks the left.
-        let side = Side::right_if(fill.right < fill.left.wrapping_add(15) >> 4);
-        if lanes.last_is_zero(fill.get(side)) {
-            Some(side)
-        } else {
-            right_if_it_has_room(lanes, fill.right)
-        }
-    }
-
     #[inline(always)]
     fn len(&self, word: u64) -> u32 {
         self.lanes().len(self.occupied(word))
@@ -274,11 +261,13 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
     }
 }
 
-/// Out of line, or the compiler may turn the usual choice of side into a branch.
-#[cold]
-#[inline(never)]
-fn right_if_it_has_room(lanes: &Lanes, fill: u64) -> Option<Side> {
-    lanes.last_is_zero(fill).then_some(Side::Right)
+/// As a rule the side with fewer entries, and in a tie the left, which evens the load better than a
+/// coin would. Only a guess: it may be full though the other is not.
+#[inline(always)]
+pub(crate) fn emptier(words: Pair<u64>) -> Side {
+    // As a number, a bucket with fewer entries is nearly always under a sixteenth of the other.
+    // Rounding up keeps an empty bucket under it; a sum that wraps only picks the left.
+    Side::right_if(words.right < words.left.wrapping_add(15) >> 4)
 }
 
 /// The first lane of the left set, or else of the right one.

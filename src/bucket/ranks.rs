@@ -85,7 +85,7 @@ pub(super) const fn changed(lanes: &Lanes, highs: u64, change: Change, high: u64
     }
 }
 
-/// At `rank * LISTED_HIGHS + high`, the rank after that change. Impossible changes hold junk.
+/// At `rank * LISTED_HIGHS + high`, what that change XORs onto the rank, or junk if it is impossible.
 pub(super) const fn list_changes<const N: usize>(
     lanes: &Lanes,
     highs_by_rank: &[u64],
@@ -99,7 +99,8 @@ pub(super) const fn list_changes<const N: usize>(
             index as u64 % LISTED_HIGHS,
         );
         if !lanes.at_most(highs, high).is_empty() {
-            list[index] = rank_of(lanes, changed(lanes, highs, change, high)) as u16;
+            let rank = rank_of(lanes, changed(lanes, highs, change, high));
+            list[index] = (rank ^ (index as u64 / LISTED_HIGHS)) as u16;
         }
         index += 1;
     }

@@ -246,8 +246,8 @@ fn the_same_seed_and_calls_give_the_same_bytes_on_every_platform() {
     }
     assert_eq!(
         checksum.finalize(),
-        1_398_875_376,
-        "if you changed the sizing, the kick search or the stash's policy, put the left figure in \
+        3_914_674_026,
+        "if you changed the sizing, the choice of buckets or the stash's policy, put the left figure in \
          place of the right one here, and confirm it on other platforms with .ci/targets"
     );
 }

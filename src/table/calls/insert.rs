@@ -5,11 +5,11 @@
 
 use super::look_up::observe;
 use super::{Access, Call, retry_loop};
-use crate::bucket::{Codec, Entry, Pair};
+use crate::bucket::{Codec, Entry, Pair, emptier};
 use crate::error::InsertError;
 use crate::key::KeyHash;
 use crate::stash::{Holding, StashFull, StashedKey};
-use crate::sync::Backoff;
+use crate::sync::{AtomicU64, Backoff};
 use crate::table::kick::{NoPath, make_room};
 use crate::table::stripe::StripeGuard;
 use crate::table::{Place, RetryReason, Table, TableOwner, View, read};
@@ -235,21 +235,45 @@ impl<C: Codec> Table<C> {
     /// both are full.
     #[inline(always)]
     pub(crate) fn try_add(&self, place: Place<'_>, words: Pair<u64>) -> Result<bool, RetryReason> {
-        let codec = self.codec();
-        if codec.has_moved(words) {
+        if self.codec().has_moved(words) {
             return Err(RetryReason::Raced);
         }
-        let Some(side) = codec.emptier(words) else {
-            return Ok(false);
-        };
-        let word = words.get(side);
-        // First, as another thread may take the entry at once, and count that.
-        self.counters().added(self.amount_of(place.entry));
-        if !self.try_write(place.buckets.get(side), word, codec.add(word, place.entry)) {
-            self.uncount(place.entry);
-            return Err(RetryReason::Raced);
+        let side = emptier(words);
+        if !self.codec().has_room(words.get(side)) {
+            return self.try_second_choice(place.entry, place.buckets, words);
         }
+        self.add_to(place.buckets.get(side), words.get(side), place.entry)?;
         Ok(true)
+    }
+
+    /// Out of line, or the compiler may turn the first choice into a branch.
+    #[cold]
+    #[inline(never)]
+    fn try_second_choice(
+        &self,
+        entry: Entry,
+        buckets: Pair<&AtomicU64>,
+        words: Pair<u64>,
+    ) -> Result<bool, RetryReason> {
+        let side = emptier(words).other();
+        if !self.codec().has_room(words.get(side)) {
+            return Ok(false);
+        }
+        self.add_to(buckets.get(side), words.get(side), entry)?;
+        Ok(true)
+    }
+
+    /// Adds the entry to a bucket that was read as `word`, which has room.
+    #[inline(always)]
+    fn add_to(&self, bucket: &AtomicU64, word: u64, entry: Entry) -> Result<(), RetryReason> {
+        let added = self.codec().add(word, entry);
+        // First, as another thread may take the entry at once, and count that.
+        self.counters().added(self.amount_of(entry));
+        if !self.try_write(bucket, word, added) {
+            self.uncount(entry);
+            return Err(RetryReason::Raced);
+        }
+        Ok(())
     }
 
     #[cold]

@@ -3,8 +3,10 @@
 use fastrand::Rng;
 
 use super::model::{Bucket, Item, Modelled, aged, similar_keys};
-use crate::bucket::{Pair, Side, Slot, Tag};
-use crate::tests::{compact_codecs, plain_codecs, seeded, tailed_codecs};
+use crate::bucket::{Pair, Side, Slot, Tag, emptier};
+use crate::key::KeyHash;
+use crate::table::{Locate, read};
+use crate::tests::{compact_codecs, plain_codecs, seeded, table, tailed_codecs};
 
 /// Runs a check on many sets of keys in every layout. A macro, as a closure cannot be generic.
 macro_rules! in_every_layout {
@@ -82,11 +84,31 @@ fn length_and_room_follow_the_entries() {
 fn an_insert_finds_any_room_and_nearly_always_the_emptier_bucket() {
     fn check<C: Modelled>(codec: C, keys: &[Item], rng: &mut Rng) {
         let buckets = two_buckets(codec, keys, rng);
-        let side = codec.emptier(words_of(&buckets));
-        let free = buckets.map(|bucket| bucket.free_slots());
-        assert_eq!(side.is_some(), free.left + free.right > 0);
-        if let Some(side) = side {
-            assert!(free.get(side) > 0 && free.get(side) + 1 >= free.get(side.other()));
+        let (words, free) = (words_of(&buckets), buckets.map(|b| b.free_slots()));
+        let table = table(codec, 1);
+        let place = KeyHash(rng.u64(..)).place(&table);
+        for side in [Side::Left, Side::Right] {
+            assert!(table.try_write(place.buckets.get(side), 0, words.get(side)));
+        }
+        let added = table.try_add(place, words);
+        assert_eq!(added.ok(), Some(free.left + free.right > 0));
+        let after = place.buckets.map(read);
+        let gained = |side| codec.len(after.get(side)) - codec.len(words.get(side));
+        assert_eq!(
+            gained(Side::Left) + gained(Side::Right),
+            u32::from(free.left + free.right > 0)
+        );
+        // The guess does not decode a compact bucket, so it overlooks entries whose lane is zero.
+        let is_plain_to_see = |word| {
+            codec
+                .lanes()
+                .values(word)
+                .take(codec.len(word) as usize)
+                .all(|lane| lane != 0)
+        };
+        if is_plain_to_see(words.left) && is_plain_to_see(words.right) {
+            let side = emptier(words);
+            assert!(free.get(side) + 1 >= free.get(side.other()));
         }
     }
     in_every_layout!(check);
