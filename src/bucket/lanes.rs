@@ -35,7 +35,7 @@ impl LaneSet {
     pub(super) fn each(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)))
             .take_while(|&rest| rest != 0)
-            .map(|rest| Self(rest & rest.wrapping_neg()))
+            .map(|rest| Self(rest.isolate_lowest_one()))
     }
 
     /// Every bit from the bottom of the word to the top of the first lane in the set.
@@ -192,7 +192,7 @@ impl Lanes {
     /// Puts `value` in the first lane of `set`, and moves that lane and the later ones up.
     #[inline(always)]
     pub(super) const fn insert(&self, word: u64, set: LaneSet, value: u64) -> u64 {
-        let one = (set.0 & set.0.wrapping_neg()) >> (self.width - 1);
+        let one = set.0.isolate_lowest_one() >> (self.width - 1);
         // Adding `2^width - 1` more of the later lanes shifts them, in fewer instructions.
         let later = word & one.wrapping_neg();
         word.wrapping_add(later.wrapping_mul(self.value_mask))

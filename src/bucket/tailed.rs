@@ -202,7 +202,7 @@ impl Codec for Tailed {
     /// The value of the sentinel, the lowest set bit: 1 for `tag 101 1`, and 4 for `tag 1 100`.
     #[inline(always)]
     fn weight(&self, entry: Entry) -> u64 {
-        entry.0 & entry.0.wrapping_neg()
+        entry.0.isolate_lowest_one()
     }
 
     #[inline(always)]

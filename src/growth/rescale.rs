@@ -69,7 +69,7 @@ pub(crate) fn rescale(
         let (first, last) = scale
             .cover(left << tail.len | tail.bits, tail.len, finest)
             .into_inner();
-        let to_join = u64::BITS - (first ^ last).leading_zeros();
+        let to_join = (first ^ last).bit_width();
         let dropped = if to_join <= finest.min(MAX_BITS_FOR_A_TWIN) {
             to_join
         } else {

@@ -74,9 +74,7 @@ impl Request {
         } else {
             // No table holds more keys than it has slots, so the search can skip the sizes with too
             // few.
-            let doublings = (DEFAULT_CEILING / settings.slots(least))
-                .checked_ilog2()
-                .map_or(0, |below| below + 1);
+            let doublings = (DEFAULT_CEILING / settings.slots(least)).bit_width();
             let mut ladder = settings.spanning(least, least << doublings);
             while !holds(&ladder, DEFAULT_CEILING) && 2 * ladder.max_half <= MAX_HALF {
                 ladder.max_half *= 2;

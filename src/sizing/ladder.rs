@@ -8,7 +8,7 @@ use crate::table::Counts;
 pub(crate) const SIZE_BITS: u32 = 6;
 
 fn size_step(half: u64) -> u64 {
-    1 << (u64::BITS - half.leading_zeros()).saturating_sub(SIZE_BITS)
+    1 << half.bit_width().saturating_sub(SIZE_BITS)
 }
 
 pub(crate) fn round_up(half: u64) -> u64 {

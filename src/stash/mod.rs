@@ -45,12 +45,8 @@ impl ShardsInUse {
     /// filter with an empty stash one test.
     #[inline(always)]
     pub(crate) fn may_hold(self, tag: Tag) -> bool {
-        #[cold]
-        #[inline]
-        fn unlikely() {}
-
         self.0 != 0 && {
-            unlikely();
+            std::hint::cold_path();
             self.has(tag)
         }
     }

@@ -110,20 +110,22 @@ fn wall_time() -> Ticks {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, ticks)
 }
 
-/// The kernel's time at its last tick, which is five times as quick to read as `Instant::now`.
-#[cfg(all(target_os = "linux", not(miri)))]
+/// On Linux, the kernel's time at its last tick, which is five times as quick to read as
+/// `Instant::now`.
 #[inline]
 fn system_time() -> Ticks {
-    let mut time = libc::timespec::default();
-    // SAFETY: it writes one `timespec`, through a pointer to one. Linux has had this clock since
-    // 2.6.32, so it does not fail.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC_COARSE, &raw mut time) };
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
-}
-
-#[cfg(not(all(target_os = "linux", not(miri))))]
-fn system_time() -> Ticks {
-    static START: std::sync::LazyLock<std::time::Instant> =
-        std::sync::LazyLock::new(std::time::Instant::now);
-    ticks(START.elapsed())
+    cfg_select! {
+        all(target_os = "linux", not(miri)) => {
+            let mut time = libc::timespec::default();
+            // SAFETY: it writes one `timespec`, through a pointer to one. Linux has had this clock
+            // since 2.6.32, so it does not fail.
+            unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC_COARSE, &raw mut time) };
+            time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+        }
+        _ => {
+            static START: std::sync::LazyLock<std::time::Instant> =
+                std::sync::LazyLock::new(std::time::Instant::now);
+            ticks(START.elapsed())
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! A damaged or foreign file is an error that names the cause, and costs little memory.
 
+use std::assert_matches;
 use std::fs;
 
 use cuculus::{CuckooFilter, LoadError, WindowFilter};
@@ -41,7 +42,7 @@ fn every_prefix_of_a_file_is_truncated() {
     for file in small_files() {
         for length in 0..file.len() {
             let error = rejection(&file[..length]);
-            assert!(matches!(error, LoadError::Truncated), "{length}: {error:?}");
+            assert_matches!(error, LoadError::Truncated, "{length}");
         }
     }
 }
@@ -69,7 +70,7 @@ fn every_flipped_bit_is_blamed_on_the_part_that_holds_it() {
 fn a_foreign_file_is_not_a_filter() {
     let text = "one key a line\n".repeat(100);
     for file in [text.as_bytes(), &[0; 1_000], &[0xff; 1_000]] {
-        assert!(matches!(rejection(file), LoadError::NotAFilter));
+        assert_matches!(rejection(file), LoadError::NotAFilter);
     }
 }
 
@@ -78,7 +79,7 @@ fn load_rejects_bytes_after_the_filter() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, [to_bytes(&fixed(10, 0.01)), vec![0]].concat()).unwrap();
     let error = CuckooFilter::load(&file).unwrap_err();
-    assert!(matches!(error, LoadError::TrailingBytes), "{error:?}");
+    assert_matches!(error, LoadError::TrailingBytes);
 }
 
 #[test]

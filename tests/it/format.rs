@@ -1,5 +1,7 @@
 //! Files with right checksums load just if they keep the rules of `docs/format.md`.
 
+use std::assert_matches;
+
 use cuculus::{CuckooFilter, LoadError};
 
 use crate::support::file::*;
@@ -312,7 +314,7 @@ fn a_body_does_not_fit_another_header() {
         let other = file.clone().with(|file| file.max_kicks += 1).bytes();
         let spliced = [&other[..HEADER_BYTES], &file.bytes()[HEADER_BYTES..]].concat();
         let error = CuckooFilter::read_from(spliced.as_slice()).unwrap_err();
-        assert!(matches!(error, LoadError::BodyChecksum), "{error:?}");
+        assert_matches!(error, LoadError::BodyChecksum);
     }
 }
 

@@ -1,5 +1,6 @@
 //! What `save` does to the file system.
 
+use std::assert_matches;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -80,7 +81,7 @@ fn a_missing_path_is_an_io_error() {
         ErrorKind::NotFound
     );
     let error = CuckooFilter::load(&path).unwrap_err();
-    assert!(matches!(error, LoadError::Io(cause) if cause.kind() == ErrorKind::NotFound));
+    assert_matches!(error, LoadError::Io(cause) if cause.kind() == ErrorKind::NotFound);
 }
 
 #[test]

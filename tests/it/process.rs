@@ -2,6 +2,7 @@
 //!
 //! Each runs this binary again with only itself selected, and does its real work there.
 
+use std::assert_matches;
 use std::cell::Cell;
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -259,7 +260,7 @@ fn without_memory_building_copying_and_loading_are_errors() {
                 assert_mentions(error, &[&bytes.to_string()]);
             }
             let error = CuckooFilter::load(file).unwrap_err();
-            assert!(matches!(error, LoadError::OutOfMemory { .. }), "{error:?}");
+            assert_matches!(error, LoadError::OutOfMemory { .. });
         });
         assert_drains(&filter.clone(), group(0, filter.len()));
     });
@@ -315,7 +316,7 @@ fn a_cut_file_costs_only_the_memory_that_was_read() {
         huge.write_to(start.as_mut_slice()).unwrap_err();
         let before = peak_resident_bytes();
         let error = CuckooFilter::read_from(start.as_slice()).unwrap_err();
-        assert!(matches!(error, LoadError::Truncated), "{error:?}");
+        assert_matches!(error, LoadError::Truncated);
         assert_near(peak_resident_bytes(), before);
     });
 }

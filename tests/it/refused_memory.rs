@@ -1,5 +1,6 @@
 //! When the allocator says no, a call fails or does without, and no key is lost.
 
+use std::assert_matches;
 use std::io::{self, ErrorKind};
 
 use cuculus::{BuildError, CuckooFilter, InsertError, LoadError, MergeError, WindowFilter};
@@ -74,8 +75,8 @@ fn a_large_stash_without_memory_fails_a_clone_and_a_load() {
     let bytes = to_bytes(&filter);
     refusing(200_000, || {
         let (cloned, loaded) = (filter.try_clone(), CuckooFilter::read_from(&bytes[..]));
-        assert!(matches!(cloned, Err(BuildError::OutOfMemory { .. })));
-        assert!(matches!(loaded, Err(LoadError::OutOfMemory { .. })));
+        assert_matches!(cloned, Err(BuildError::OutOfMemory { .. }));
+        assert_matches!(loaded, Err(LoadError::OutOfMemory { .. }));
     });
 }
 
@@ -85,8 +86,8 @@ fn a_window_without_memory_refuses_a_burst_and_loses_nothing() {
     let bytes = saved(&filter);
     let accepted = refusing(20_000, || {
         let (cloned, loaded) = (filter.try_clone(), WindowFilter::read_from(&bytes[..]));
-        assert!(matches!(cloned, Err(BuildError::OutOfMemory { .. })));
-        assert!(matches!(loaded, Err(LoadError::OutOfMemory { .. })));
+        assert_matches!(cloned, Err(BuildError::OutOfMemory { .. }));
+        assert_matches!(loaded, Err(LoadError::OutOfMemory { .. }));
         let refused = (0..).find_map(|key| renew(&filter, key).err().map(|cause| (key, cause)));
         let (key, cause) = refused.unwrap();
         assert_eq!(cause, InsertError::OutOfMemory);

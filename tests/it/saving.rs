@@ -1,5 +1,6 @@
 //! Writing a filter out and reading it back.
 
+use std::assert_matches;
 use std::io::{self, ErrorKind, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
@@ -119,7 +120,7 @@ fn a_failing_reader_is_reported_as_itself() {
     for readable in [0, 20, file.len() / 2, file.len() - 1] {
         let broken = Source(|_: &mut [u8]| Err(io::Error::other("cable cut")));
         let error = CuckooFilter::read_from(file[..readable].chain(broken)).unwrap_err();
-        assert!(matches!(error, LoadError::Io(_)), "{error:?}");
+        assert_matches!(error, LoadError::Io(_));
         assert_mentions(error, &["cable cut"]);
     }
 }

@@ -1,5 +1,6 @@
 //! The sections of version 2 load just if they keep the rules of `docs/format.md`.
 
+use std::assert_matches;
 use std::fmt::Debug;
 
 use cuculus::{CuckooFilter, LoadError};
@@ -77,7 +78,7 @@ fn each_section_comes_once_in_its_place_with_its_length() {
 fn only_versions_1_and_2_are_known_and_only_2_has_windows() {
     for version in [0, 3, u32::MAX] {
         let error = File::fixed().with(|file| file.version = version).read();
-        assert!(matches!(error, Err(LoadError::UnsupportedVersion { version: v }) if v == version));
+        assert_matches!(error, Err(LoadError::UnsupportedVersion { version: v }) if v == version);
     }
     assert_invalid(
         window().with(|file| file.version = 1).read_window(),
@@ -127,7 +128,7 @@ fn a_huge_claimed_stash_costs_no_memory() {
     let forged = [&bytes[..tag_end], &length, &checksum, &[1; 50_000]].concat();
     let used = measure(|| {
         let outcome = CuckooFilter::read_from(forged.as_slice());
-        assert!(matches!(outcome, Err(LoadError::Truncated)), "{outcome:?}");
+        assert_matches!(outcome, Err(LoadError::Truncated));
     });
     assert!(used.peak < MIB);
 }

@@ -35,7 +35,7 @@ pub enum Mode {
 pub type Outcome = Result<bool, InsertError>;
 
 /// One for each item. A command with a single item allocates nothing.
-pub type Each<T> = SmallVec<[T; 1]>;
+pub type Each<T> = SmallVec<T, 1>;
 
 impl Filter {
     /// The Unix time, for a filter that needs it. It moves in milliseconds, so that most writes in a
@@ -109,7 +109,7 @@ impl Filter {
     #[inline(always)]
     fn insert(&self, mode: Mode, items: &[Arg<'_>]) -> Each<Outcome> {
         match *items {
-            [item] => Each::from_buf([self.insert_one(mode, item)]),
+            [item] => Each::inline([self.insert_one(mode, item)]),
             _ => self.insert_many(mode, items).into(),
         }
     }

@@ -4,6 +4,7 @@
 //! the allocator asks here first. The crate turns a refusal into an error, and loses nothing.
 
 use std::cell::Cell;
+use std::mem::DropGuard;
 use std::ptr;
 
 use valkey_module::{Context, ContextFlags, ServerInfo, ValkeyError};
@@ -49,20 +50,12 @@ thread_local! {
     static LEDGER: Cell<Ledger> = const { Cell::new(Ledger::new(Allowance::Unlimited)) };
 }
 
-/// Lifts the allowance, even after a panic.
-struct Lift;
-
-impl Drop for Lift {
-    fn drop(&mut self) {
-        LEDGER.set(Ledger::new(Allowance::Unlimited));
-    }
-}
-
 impl Allowance {
     /// Runs `work` under this allowance. If a table was refused, also says how many came before it.
     #[inline(always)]
     pub fn apply<T>(self, work: impl FnOnce() -> T) -> (T, Option<u32>) {
-        let _lift = Lift;
+        // Even after a panic.
+        let _lift = DropGuard::new((), |()| LEDGER.set(Ledger::new(Allowance::Unlimited)));
         LEDGER.set(Ledger::new(self));
         let (result, ledger) = (work(), LEDGER.get());
         (result, ledger.refused.then_some(ledger.granted))

@@ -5,9 +5,9 @@
 //! there is nothing to tell, and the client's own command is sent, meaning "every item was added,
 //! and the clock stood still". Otherwise it is a [`Record`], as `CF.APPLY`.
 
+use std::iter::repeat_n;
 use std::time::Duration;
 
-use smallvec::smallvec;
 use valkey_module::{ValkeyError, ValkeyResult};
 
 use crate::call::Call;
@@ -30,14 +30,14 @@ pub fn add(
 ) -> ValkeyResult<Each<Outcome>> {
     if call.is_replayed() {
         Record::verbatim(mode, items).replay(call, filter)?;
-        return Ok(smallvec![Ok(true); items.len()]);
+        return Ok(repeat_n(Ok(true), items.len()).collect());
     }
     let time = filter.now();
     // Any add can move a window's clock or its sweep. A look-up spares followers the repeats.
     if let (Filter::Window(_), Mode::IfAbsent, &[item]) = (filter, mode, items)
         && filter.contains(item, time)
     {
-        return Ok(smallvec![Ok(false)]);
+        return Ok(Each::inline([Ok(false)]));
     }
     Ok(decide(call, filter, mode, time, items, true))
 }
@@ -98,7 +98,7 @@ impl<'a> Record<'a> {
             mode,
             time: Duration::ZERO,
             tables: None,
-            added: smallvec![true; items.len()],
+            added: repeat_n(true, items.len()).collect(),
             items,
         }
     }

@@ -169,7 +169,7 @@ impl<C: Codec> Exclusive<'_, C> {
             entries.clone(),
             &mut added,
         )
-        .and_then(|()| accept().then_some(()).ok_or(MergeFailure::Unacceptable))
+        .and_then(|()| accept().ok_or(MergeFailure::Unacceptable))
         .and_then(|()| stash_all_or_roll_back(owner, merge, &source.stashed));
         if outcome.is_err() {
             // The gate has kept out `clear` and growth, so each entry is still there, or else a

@@ -40,14 +40,6 @@ impl Foreground {
     }
 }
 
-struct EndOnDrop<'a>(&'a Foreground);
-
-impl Drop for EndOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.0.store(false, Relaxed);
-    }
-}
-
 /// Runs `foreground` once `threads` background threads have started, and returns their results.
 pub fn beside<T: Send>(
     threads: u64,
@@ -57,7 +49,7 @@ pub fn beside<T: Send>(
     let state = Foreground(AtomicBool::new(true));
     let started = Barrier::new(threads as usize + 1);
     thread::scope(|scope| {
-        let end = EndOnDrop(&state);
+        let end = std::mem::DropGuard::new(&state, |state| state.0.store(false, Relaxed));
         let work = |thread| {
             started.wait();
             background(thread, &state)

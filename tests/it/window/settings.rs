@@ -1,5 +1,6 @@
 //! Windows and layouts that can be built, and those that cannot.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use cuculus::{BuildError, Window, WindowFilter};
@@ -22,7 +23,7 @@ fn a_window_that_is_empty_absurd_or_finer_than_the_clock_says_so() {
     ] {
         for settings in both_kinds(100, 0.001) {
             let error = settings.build_window(window).unwrap_err();
-            assert!(matches!(error, BuildError::InvalidWindow { .. }));
+            assert_matches!(error, BuildError::InvalidWindow { .. });
             assert_mentions(error, &["window", phrase]);
         }
     }
@@ -95,7 +96,7 @@ fn a_layout_with_no_room_for_an_age_says_what_a_window_takes() {
     let narrow = [layouts::explicit(8, 8), layouts::explicit(4, 16).growable()];
     for settings in narrow {
         let error = settings.capacity(100).build_window(window).unwrap_err();
-        assert!(matches!(error, BuildError::InvalidWindowLayout { .. }));
+        assert_matches!(error, BuildError::InvalidWindowLayout { .. });
         assert_mentions(error, &["window"]);
     }
 }
@@ -105,7 +106,7 @@ fn a_budget_too_small_for_the_last_keys_is_an_error_and_not_a_filter_that_fills(
     let settings = seeded().memory_budget(10_000);
     for settings in [settings.clone(), settings.growable()] {
         let error = settings.build_window(Window::Keys(100_000)).unwrap_err();
-        assert!(matches!(error, BuildError::OverBudget { .. }), "{error:?}");
+        assert_matches!(error, BuildError::OverBudget { .. });
     }
 }
 

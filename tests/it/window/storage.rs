@@ -1,5 +1,6 @@
 //! A window through a save, a clone and a restart.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use cuculus::{CuckooFilter, LoadError, Window, WindowFilter};
@@ -85,10 +86,10 @@ fn loading_one_kind_of_filter_as_the_other_says_which_it_is() {
     for settings in both_kinds(100, 0.001) {
         let (window, cuckoo) = (saved(&manual(settings.clone())), to_bytes(&build(settings)));
         let error = CuckooFilter::read_from(&window[..]).unwrap_err();
-        assert!(matches!(error, LoadError::WrongKind { is_window: true }));
+        assert_matches!(error, LoadError::WrongKind { is_window: true });
         assert_mentions(error, &["is a WindowFilter"]);
         let error = WindowFilter::read_from(&cuckoo[..]).unwrap_err();
-        assert!(matches!(error, LoadError::WrongKind { is_window: false }));
+        assert_matches!(error, LoadError::WrongKind { is_window: false });
         assert_mentions(error, &["is a CuckooFilter"]);
     }
 }
