@@ -11,6 +11,9 @@ use crate::sync::{AtomicU64, Ordering};
 /// The buckets in the smallest page of any system.
 const PAGE_BUCKETS: usize = 512;
 
+/// 8 MiB of buckets.
+const CACHED_BUCKETS: usize = 1 << 20;
+
 pub(crate) struct Table<C> {
     codec: C,
     geometry: Geometry,
@@ -76,6 +79,12 @@ impl<C: Codec> Table<C> {
     #[inline(always)]
     pub(crate) fn buckets(&self) -> &[AtomicU64] {
         &self.buckets
+    }
+
+    /// Whether prefetching for a kick saves more than it costs.
+    #[inline(always)]
+    pub(super) fn is_beyond_cache(&self) -> bool {
+        self.buckets.len() > CACHED_BUCKETS
     }
 
     #[inline(always)]

@@ -30,6 +30,29 @@ fn a_large_capacity_fits_in_every_layout() {
     }
 }
 
+/// Beyond 8 MiB, the search for room checks each bucket a few steps after it has found it.
+#[test]
+fn a_table_beyond_the_cache_finds_a_slot_for_every_key() {
+    let filter = build(layouts::explicit(4, 16).capacity(4_100_000));
+    let keys = Vec::from_iter(group(0, filter.capacity()));
+    filter.insert_many(&keys).unwrap();
+    assert!(filter.stats().memory_bytes > 8_500_000);
+    assert_eq!(filter.stats().stashed_keys, 0);
+    assert!(!filter.contains_many(&keys).contains(&false));
+}
+
+#[test]
+fn a_table_beyond_the_cache_checks_the_last_steps_of_a_short_search() {
+    let filter = build(layouts::explicit(4, 16).max_kicks(4).capacity(1_300_000));
+    assert!(filter.stats().memory_bytes > 8_500_000);
+    let refused = group(0, 4_000_000).find(|key| filter.insert(key).is_err());
+    assert!(
+        refused.is_some() && filter.stats().kicks > 100,
+        "{:?}",
+        filter.stats()
+    );
+}
+
 #[test]
 fn capacities_around_powers_of_two_fit_with_any_seed() {
     for (capacity, seeds) in [(1_000, 100), (1_024, 100), (62_900, 4), (65_536, 4)] {

@@ -10,9 +10,6 @@ const AHEAD: usize = 32;
 /// How far ahead an insert is checked for needing a kick. Its own buckets have arrived by then.
 const KICKS_AHEAD: usize = 12;
 
-/// In a table of up to 8 MiB, that check costs more than it saves.
-const CACHED_BUCKETS: usize = 1 << 20;
-
 /// How many items share one view. It bounds how long a batch keeps to a table that has grown.
 const SEGMENT: usize = 4096;
 
@@ -35,7 +32,7 @@ pub(crate) fn run_batch<Op: Call<L>, T, L: Locate>(
             continue;
         }
         let (table, items) = (view.table(), &items[..items.len().min(next + SEGMENT)]);
-        let prepares_kicks = Op::INSERTS && table.buckets().len() > CACHED_BUCKETS;
+        let prepares_kicks = Op::INSERTS && table.is_beyond_cache();
         let fetch = |item: &T| {
             let place = locate(item).place(table);
             place.prefetch();

@@ -17,6 +17,9 @@ const ROOTS: usize = 2;
 pub(super) const FEW_STEPS: usize = 64;
 pub(super) const ALL_STEPS: usize = ROOTS + MAX_KICKS as usize;
 
+/// How many buckets a search of a large table has on their way from memory.
+const PREFETCHED_STEPS: usize = 10;
+
 /// How many buckets a search of this table may look at.
 #[inline(always)]
 pub(super) fn allowed_steps<C: Codec>(table: &Table<C>) -> usize {
@@ -51,7 +54,11 @@ impl<const STEPS: usize> Search<STEPS> {
         view: &impl View,
         place: Place<'_>,
     ) -> Result<Option<impl Iterator<Item = StoredEntry>>, RetryReason> {
-        let free = self.find_free(view, place)?;
+        let free = if view.table().is_beyond_cache() {
+            self.find_free::<PREFETCHED_STEPS>(view, place)?
+        } else {
+            self.find_free::<0>(view, place)?
+        };
         let steps = &self.steps;
         Ok(free.map(|free| {
             std::iter::successors(Some(free), |&step| Some(steps[step].from))
@@ -63,10 +70,9 @@ impl<const STEPS: usize> Search<STEPS> {
         }))
     }
 
-    /// Looks at each bucket as soon as it is found. The processor guesses that it is full and runs
-    /// on, which overlaps the cache misses.
+    /// Looks at the buckets in the order in which they are found, but `LAG` steps later.
     #[inline(always)]
-    fn find_free(
+    fn find_free<const LAG: usize>(
         &mut self,
         view: &impl View,
         place: Place<'_>,
@@ -83,7 +89,8 @@ impl<const STEPS: usize> Search<STEPS> {
         });
         // `MOVED` looks like a bucket with room, so it leads to a retry too.
         let mut without_path = Ok(None);
-        for from in 0..limit {
+        let has_room = |bucket: usize| codec.has_room(view.read(&buckets[bucket]));
+        'search: for from in 0..limit {
             let Some(&step) = self.steps.get(from) else {
                 break;
             };
@@ -101,7 +108,7 @@ impl<const STEPS: usize> Search<STEPS> {
                 } else if tag != own_tag {
                     // An entry with the step's own tag could only go back the way that it came.
                     if self.steps.len() == limit {
-                        return without_path;
+                        break 'search;
                     }
                     let bucket = addressing.across(step.bucket, side, tag);
                     self.steps.push(Step {
@@ -109,13 +116,24 @@ impl<const STEPS: usize> Search<STEPS> {
                         entry,
                         from,
                     });
-                    if codec.has_room(view.read(&buckets[bucket])) {
-                        return Ok(Some(self.steps.len() - 1));
+                    if LAG == 0 {
+                        if has_room(bucket) {
+                            return Ok(Some(self.steps.len() - 1));
+                        }
+                    } else {
+                        prefetch(&buckets[bucket]);
+                        if let Some(due) = self.steps.len().checked_sub(1 + LAG)
+                            && has_room(self.steps[due].bucket)
+                        {
+                            return Ok(Some(due));
+                        }
                     }
                 }
             }
         }
-        without_path
+        (self.steps.len().saturating_sub(LAG)..self.steps.len())
+            .find(|&step| has_room(self.steps[step].bucket))
+            .map_or(without_path, |free| Ok(Some(free)))
     }
 }
 
