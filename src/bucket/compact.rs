@@ -91,6 +91,12 @@ impl Compact {
         entry.0 >> self.lanes.width()
     }
 
+    /// A word whose lanes are zero just where they hold the low part of `entry`.
+    #[inline(always)]
+    fn low_differences(&self, word: u64, entry: Entry) -> u64 {
+        word ^ self.lanes.repeat(self.lanes.truncate(entry.0))
+    }
+
     /// What to XOR onto `word` to give it the rank that it has after a change.
     #[inline(always)]
     fn rerank(&self, word: u64, change: Change, high: u64) -> u64 {
@@ -147,16 +153,14 @@ impl Codec for Compact {
 
     #[inline(always)]
     fn differences(&self, word: u64, entry: Entry) -> u64 {
-        let lows = word ^ self.lanes.repeat(self.lanes.truncate(entry.0));
-        lows | (self.highs(word) ^ self.lanes.repeat(self.high(entry)))
+        self.low_differences(word, entry) | (self.highs(word) ^ self.lanes.repeat(self.high(entry)))
     }
 
     /// The lows alone rule out most keys, with no decoding.
     #[inline(always)]
     fn may_match(&self, words: Pair<u64>, key: Entry) -> bool {
-        let lows = self.lanes.repeat(self.lanes.truncate(key.0));
-        let found = words.map(|word| self.lanes.first_zero(word ^ lows));
-        found.left.0 | found.right.0 != 0
+        self.lanes
+            .any_zero(words.map(|word| self.low_differences(word, key)))
     }
 
     #[inline(always)]

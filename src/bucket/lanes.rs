@@ -1,5 +1,7 @@
 //! Arithmetic on all the equal-width fields of a word at once.
 
+use super::Pair;
+
 /// Where the lanes of a word lie. Lane 0 is the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lanes {
@@ -149,6 +151,12 @@ impl Lanes {
     #[inline(always)]
     pub(super) fn first_zero(&self, word: u64) -> LaneSet {
         LaneSet(word.wrapping_sub(self.ones) & !word & self.marks)
+    }
+
+    /// Whether a lane of either word is zero.
+    #[inline(always)]
+    pub(super) fn any_zero(&self, words: Pair<u64>) -> bool {
+        self.first_zero(words.left).0 | self.first_zero(words.right).0 != 0
     }
 
     /// The lanes that hold at most `limit`. It and all the values must leave the high bit clear.

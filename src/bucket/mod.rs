@@ -238,8 +238,8 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
 
     #[inline(always)]
     fn matches(&self, words: Pair<u64>, key: Entry) -> bool {
-        let found = words.map(|word| self.lanes().first_zero(self.mismatches(word, key)));
-        found.left.0 | found.right.0 != 0
+        self.lanes()
+            .any_zero(words.map(|word| self.mismatches(word, key)))
     }
 
     /// Always `true` if [`matches`](Self::matches) is, and seldom otherwise. It may be quicker.
@@ -250,7 +250,8 @@ pub(crate) trait Codec: Copy + Send + Sync + 'static {
 
     #[inline(always)]
     fn holds_exactly(&self, words: Pair<u64>, entry: Entry) -> bool {
-        self.find(words.left, entry).0 | self.find(words.right, entry).0 != 0
+        self.lanes()
+            .any_zero(words.map(|word| self.differences(word, entry)))
     }
 
     #[inline(always)]

@@ -162,13 +162,8 @@ impl Codec for Tailed {
     #[inline(always)]
     fn may_match(&self, words: Pair<u64>, key: Entry) -> bool {
         let tags = !(self.tag_ones - self.lanes.repeat(1));
-        let left = self
-            .lanes
-            .first_zero(self.differences(words.left, key) & tags);
-        let right = self
-            .lanes
-            .first_zero(self.differences(words.right, key) & tags);
-        left.0 | right.0 != 0
+        self.lanes
+            .any_zero(words.map(|word| self.differences(word, key) & tags))
     }
 
     /// The longest match. A shorter one may be the only entry of another key, whereas a key that

@@ -116,17 +116,13 @@ impl<const STEPS: usize> Search<STEPS> {
                         entry,
                         from,
                     });
-                    if LAG == 0 {
-                        if has_room(bucket) {
-                            return Ok(Some(self.steps.len() - 1));
-                        }
-                    } else {
+                    if LAG > 0 {
                         prefetch(&buckets[bucket]);
-                        if let Some(due) = self.steps.len().checked_sub(1 + LAG)
-                            && has_room(self.steps[due].bucket)
-                        {
-                            return Ok(Some(due));
-                        }
+                    }
+                    if let Some(due) = self.steps.len().checked_sub(1 + LAG)
+                        && has_room(self.steps[due].bucket)
+                    {
+                        return Ok(Some(due));
                     }
                 }
             }
